@@ -1,0 +1,3 @@
+module github.com/nmfkit/nmfkit
+
+go 1.26.0
