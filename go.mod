@@ -8,3 +8,8 @@ require (
 )
 
 require golang.org/x/sys v0.50.0
+
+require (
+	github.com/go-gota/gota v0.12.0
+	golang.org/x/net v0.0.0-20210423184538-5f58ad60dda6 // indirect
+)

@@ -1,0 +1,77 @@
+// Package display turns tables into what a notebook cell shows: a map from
+// MIME type to content, as returned by a SimpleRender method.
+//
+// The HTML sets no colour or font, so it follows the notebook's theme.
+package display
+
+import (
+	"fmt"
+	"html"
+	"strings"
+
+	"github.com/go-gota/gota/dataframe"
+)
+
+// The MIME types of every rendering.
+const (
+	HTML = "text/html"
+	Text = "text/plain"
+)
+
+// Table renders a dataframe, leaving out the middle of a long or wide one.
+func Table(df dataframe.DataFrame) map[string]any {
+	size := fmt.Sprintf("%d × %d dataframe", df.Nrow(), df.Ncol())
+	return Summary{Table: df, Notes: []string{size}}.Render()
+}
+
+// Summary is a table with words around it. Every field is optional, and all
+// text is plain: Render escapes it.
+type Summary struct {
+	Title    string   // in bold
+	Facts    []string // short phrases, joined into one line after the title
+	Table    dataframe.DataFrame
+	Notes    []string // a line each, under the table
+	Warnings []string // a line each, marked as a warning
+}
+
+// Render returns the summary as HTML and as plain text.
+func (s Summary) Render() map[string]any {
+	var p page
+	// Without these classes, Jupyter typesets whatever lies between two dollar signs.
+	p.html.WriteString(`<div class="tex2jax_ignore mathjax_ignore">`)
+	p.line(s.Title, strings.Join(s.Facts, " · "))
+	if s.Table.Err != nil {
+		p.line("Error:", s.Table.Err.Error())
+	} else if s.Table.Ncol() > 0 {
+		columns := visibleColumns(s.Table)
+		writeHTMLTable(&p.html, columns)
+		writeTextTable(&p.text, columns)
+	}
+	for _, note := range s.Notes {
+		p.line("", note)
+	}
+	for _, warning := range s.Warnings {
+		p.line("Warning:", warning)
+	}
+	p.html.WriteString("</div>")
+	return map[string]any{HTML: p.html.String(), Text: strings.TrimSuffix(p.text.String(), "\n")}
+}
+
+// page holds both forms of a rendering while it is written.
+type page struct {
+	html, text strings.Builder
+}
+
+// line writes a bold lead and the rest of its line. Either may be empty.
+func (p *page) line(lead, rest string) {
+	lead, rest = oneLine(lead), oneLine(rest)
+	if lead == "" && rest == "" {
+		return
+	}
+	p.text.WriteString(strings.TrimSpace(lead+"  "+rest) + "\n")
+	p.html.WriteString(`<div style="margin:0.3em 0">`)
+	if lead != "" {
+		p.html.WriteString("<b>" + html.EscapeString(lead) + "</b>&ensp;")
+	}
+	p.html.WriteString(html.EscapeString(rest) + "</div>")
+}
