@@ -7,9 +7,12 @@ package display
 import (
 	"fmt"
 	"html"
+	"strconv"
 	"strings"
 
 	"github.com/go-gota/gota/dataframe"
+	"github.com/go-gota/gota/series"
+	"gonum.org/v1/gonum/mat"
 )
 
 // The MIME types of every rendering.
@@ -24,6 +27,14 @@ func Table(df dataframe.DataFrame) map[string]any {
 	return Summary{Table: df, Notes: []string{size}}.Render()
 }
 
+// Matrix renders a matrix as Table does a dataframe, with its columns numbered from 0.
+func Matrix(m mat.Matrix) map[string]any {
+	rows, columns := m.Dims()
+	at := func(i, j int) series.Element { return series.Floats(m.At(i, j)).Elem(0) }
+	size := fmt.Sprintf("%d × %d matrix", rows, columns)
+	return Summary{Notes: []string{size}}.render(grid{rows, columns, strconv.Itoa, at})
+}
+
 // Summary is a table with words around it. Every field is optional, and all
 // text is plain: Render escapes it.
 type Summary struct {
@@ -35,15 +46,17 @@ type Summary struct {
 }
 
 // Render returns the summary as HTML and as plain text.
-func (s Summary) Render() map[string]any {
+func (s Summary) Render() map[string]any { return s.render(frameGrid(s.Table)) }
+
+func (s Summary) render(table grid) map[string]any {
 	var p page
 	// Without these classes, Jupyter typesets whatever lies between two dollar signs.
 	p.html.WriteString(`<div class="tex2jax_ignore mathjax_ignore">`)
 	p.line(s.Title, strings.Join(s.Facts, " · "))
 	if s.Table.Err != nil {
 		p.line("Error:", s.Table.Err.Error())
-	} else if s.Table.Ncol() > 0 {
-		columns := visibleColumns(s.Table)
+	} else if table.columns > 0 {
+		columns := table.visibleColumns()
 		writeHTMLTable(&p.html, columns)
 		writeTextTable(&p.text, columns)
 	}

@@ -43,18 +43,29 @@ type column struct {
 	numeric bool
 }
 
-// visibleColumns reads only the cells that are shown, whatever the size of df.
-func visibleColumns(df dataframe.DataFrame) []column {
-	rows, names := rowWindow.positions(df.Nrow()), df.Names()
+// grid is a table of any size, of which only the cells that are shown are read.
+type grid struct {
+	rows, columns int
+	name          func(j int) string
+	at            func(i, j int) series.Element
+}
+
+func frameGrid(df dataframe.DataFrame) grid {
+	names := df.Names()
+	return grid{df.Nrow(), df.Ncol(), func(j int) string { return names[j] }, df.Elem}
+}
+
+func (g grid) visibleColumns() []column {
+	rows := rowWindow.positions(g.rows)
 	var columns []column
-	for _, j := range columnWindow.positions(df.Ncol()) {
+	for _, j := range columnWindow.positions(g.columns) {
 		elements := make([]series.Element, len(rows)) // nil in a gap
 		name := ellipsis
 		if j != gap {
-			name = names[j]
+			name = g.name(j)
 			for at, i := range rows {
 				if i != gap {
-					elements[at] = df.Elem(i, j)
+					elements[at] = g.at(i, j)
 				}
 			}
 		}
