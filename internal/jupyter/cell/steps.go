@@ -1,0 +1,128 @@
+// Package cell is the part of the notebook kernel that does not depend on the
+// interpreter: how a cell is split, interrupted, watched and shown.
+package cell
+
+import (
+	"fmt"
+	"go/ast"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// CheckArgument, in place of a connection file, makes the kernel import its packages and exit.
+const CheckArgument = "check-imports"
+
+// Step is what runs at once: a statement, an expression, or neighbouring
+// declarations, which may refer to each other in any order.
+type Step struct {
+	Nodes []ast.Node
+	// Assigns names the variables that the statement sets.
+	Assigns []string
+	// Unread is the last of them, if the rest of the cell does not read it.
+	// An error that lands there would pass unseen.
+	Unread string
+}
+
+// Steps splits the top-level nodes of a cell.
+func Steps(nodes []ast.Node) []Step {
+	var steps []Step
+	for i, node := range nodes {
+		if i > 0 && isDeclaration(node) && isDeclaration(nodes[i-1]) {
+			last := &steps[len(steps)-1]
+			last.Nodes = append(last.Nodes, node)
+			continue
+		}
+		step := Step{Nodes: []ast.Node{node}}
+		if assignment, ok := node.(*ast.AssignStmt); ok {
+			for _, target := range assignment.Lhs {
+				step.Unread = variableName(target)
+				if step.Unread != "" {
+					step.Assigns = append(step.Assigns, step.Unread)
+				}
+			}
+			if isRead(step.Unread, nodes[i+1:]) {
+				step.Unread = ""
+			}
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+func isDeclaration(node ast.Node) bool {
+	_, ok := node.(ast.Decl)
+	return ok
+}
+
+// variableName returns "" for the blank identifier, and for a field or an element.
+func variableName(target ast.Expr) string {
+	if name, ok := target.(*ast.Ident); ok && name.Name != "_" {
+		return name.Name
+	}
+	return ""
+}
+
+// isRead says whether nodes use a variable before they assign it again.
+func isRead(name string, nodes []ast.Node) bool {
+	for _, node := range nodes {
+		assignment, ok := node.(*ast.AssignStmt)
+		if ok && slices.ContainsFunc(assignment.Lhs, func(e ast.Expr) bool { return variableName(e) == name }) {
+			return slices.ContainsFunc(assignment.Rhs, func(e ast.Expr) bool { return mentions(e, name) })
+		}
+		if mentions(node, name) {
+			return true
+		}
+	}
+	return false
+}
+
+func mentions(root ast.Node, name string) bool {
+	for node := range ast.Preorder(root) {
+		if identifier, ok := node.(*ast.Ident); ok && identifier.Name == name {
+			return true
+		}
+	}
+	return false
+}
+
+// Imports returns the paths that a cell imports.
+func Imports(nodes []ast.Node) []string {
+	var paths []string
+	for _, node := range nodes {
+		declaration, ok := node.(*ast.GenDecl)
+		if !ok {
+			continue
+		}
+		for _, spec := range declaration.Specs {
+			if spec, ok := spec.(*ast.ImportSpec); ok {
+				path, _ := strconv.Unquote(spec.Path.Value) // the parser has checked the literal
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// MissingImport explains how to add a package to a kernel that was installed with the given extras.
+func MissingImport(path string, extras []string) error {
+	command := "nmfreport kernel install"
+	for _, extra := range append(slices.Clone(extras), path) {
+		if strings.Contains(extra, " ") {
+			extra = `"` + extra + `"`
+		}
+		command += " --with " + extra
+	}
+	return fmt.Errorf("package %q is not compiled into this kernel: run `%s`, then restart the kernel", path, command)
+}
+
+// SourceName is the file name under which the interpreter reports positions in a cell.
+const SourceName = "cell"
+
+// AtLine says where an error arose, unless the interpreter has done so.
+func AtLine(line int, err error) error {
+	if strings.HasPrefix(err.Error(), SourceName+":") {
+		return err
+	}
+	return fmt.Errorf("%s:%d: %w", SourceName, line, err)
+}
