@@ -35,6 +35,8 @@ type Model struct {
 	stop     Stop
 	warnings []string
 	elapsed  time.Duration
+
+	memo *memo // new whenever the factors or the rows are
 }
 
 // scaledPenalty is a Penalty in the units of the training data.

@@ -1,0 +1,110 @@
+package frame
+
+import (
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/go-gota/gota/dataframe"
+	"github.com/go-gota/gota/series"
+
+	"github.com/nmfkit/nmfkit/internal/parallel"
+)
+
+// Line is CSV text in the making. Each cell is followed by a comma, which End replaces.
+type Line []byte
+
+// Text adds a cell of text. One that a spreadsheet would run as a formula gets an apostrophe in front.
+func (l Line) Text(s string) Line {
+	if isFormula(s) {
+		s = "'" + s
+	}
+	// Some spreadsheets also split at semicolons and tabs.
+	if strings.ContainsAny(s, ",\"\r\n;\t") {
+		s = `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
+	}
+	return append(append(l, s...), ',')
+}
+
+func isFormula(s string) bool {
+	bare := strings.TrimLeftFunc(s, unicode.IsSpace)
+	if bare == "" || !strings.ContainsRune("=+-@", rune(bare[0])) {
+		return false
+	}
+	// A negative number, as an id or a period, is read back as it was written.
+	_, err := strconv.ParseFloat(s, 64)
+	return err != nil || s[0] != '-' || s[1] > '9'
+}
+
+// Numbers adds cells in the fewest digits that read back exactly. NaN is an empty cell.
+func (l Line) Numbers(values ...float64) Line {
+	for _, v := range values {
+		switch {
+		case v == 0:
+			l = append(l, '0', ',')
+		case math.IsNaN(v):
+			l = append(l, ',')
+		case math.Abs(v) >= 1 && math.Abs(v) < 1e15:
+			l = append(strconv.AppendFloat(l, v, 'f', -1, 64), ',')
+		default:
+			l = append(strconv.AppendFloat(l, v, 'g', -1, 64), ',')
+		}
+	}
+	return l
+}
+
+// End ends a row of at least one cell.
+func (l Line) End() Line {
+	l[len(l)-1] = '\n'
+	return l
+}
+
+// WriteRows writes a header and n rows, each made by adding its cells to a
+// line. Rows are formatted on several goroutines, in bounded memory.
+func WriteRows(w io.Writer, threads int, header []string, n int, row func(line Line, i int) Line) error {
+	var line Line
+	for _, name := range header {
+		line = line.Text(name)
+	}
+	if _, err := w.Write(line.End()); err != nil {
+		return err
+	}
+	chunkRows := max(1, 1<<14/len(header))
+	chunks := make([]Line, 8*parallel.Threads(threads))
+	for first := 0; first < n; first += len(chunks) * chunkRows {
+		rows := min(n-first, len(chunks)*chunkRows)
+		parallel.Ranges(threads, rows, chunkRows, func(_, lo, hi int) {
+			chunk := chunks[lo/chunkRows][:0]
+			for i := lo; i < hi; i++ {
+				chunk = row(chunk, first+i).End()
+			}
+			chunks[lo/chunkRows] = chunk
+		})
+		for _, chunk := range chunks[:(rows+chunkRows-1)/chunkRows] {
+			if _, err := w.Write(chunk); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// WriteCSV writes a dataframe at full precision, where Gota's own writer keeps six decimals.
+func WriteCSV(w io.Writer, df dataframe.DataFrame) error {
+	if err := df.Error(); err != nil {
+		return err
+	}
+	types := df.Types()
+	return WriteRows(w, 0, df.Names(), df.Nrow(), func(line Line, i int) Line {
+		for j, kind := range types {
+			if cell := df.Elem(i, j); kind == series.Float || kind != series.String && cell.IsNA() {
+				line = line.Numbers(cell.Float())
+			} else {
+				line = line.Text(cell.String())
+			}
+		}
+		return line
+	})
+}

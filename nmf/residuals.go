@@ -1,0 +1,72 @@
+package nmf
+
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/nmfkit/nmfkit/internal/residual"
+	"github.com/nmfkit/nmfkit/internal/top"
+)
+
+// Outlier is a row that the model fits badly.
+type Outlier struct {
+	Row int // from 0
+	ID  string
+	// Loss is the row's part of the model's loss, without penalties.
+	Loss float64
+	// Unexplained is Loss over the row's loss without topics (see
+	// History.Baseline), which allows for the length of a document.
+	Unexplained float64
+	Excerpt     string // of its text, if there is one: see StoredDocuments
+}
+
+// Outliers returns the n rows with the largest loss. It returns none if the
+// model never had its whole matrix in memory.
+func (m *Model) Outliers(n int) []Outlier {
+	r := m.rowResiduals()
+	if r == nil {
+		return nil
+	}
+	var outliers []Outlier
+	for _, i := range top.Indices(r.loss, n) {
+		outliers = append(outliers, Outlier{i, m.labels.IDs[i], r.loss[i], r.unexplained(i), m.excerpt(i)})
+	}
+	return outliers
+}
+
+// residuals holds each row's loss with and without the topics.
+type residuals struct{ loss, baseline []float64 }
+
+func (r *residuals) unexplained(i int) float64 {
+	if r.baseline[i] <= 0 {
+		return 0
+	}
+	return r.loss[i] / r.baseline[i]
+}
+
+func (m *Model) rowResiduals() *residuals {
+	return m.memo.residuals.get(func() *residuals {
+		if m.x == nil {
+			return nil
+		}
+		x, threads := cellsOf(m.x), m.settings.Threads
+		loss := residual.Loss{Beta: m.settings.beta(), Intercept: m.intercept}
+		topics, index := []*mat.Dense{m.h}, []int(nil)
+		if m.timeline != nil {
+			topics, index = m.periodH, m.timeline.Index
+		}
+		return &residuals{residual.Losses(x, m.w, topics, index, loss, threads), residual.Baselines(x, loss, threads)}
+	})
+}
+
+// beta returns the loss as a member of the beta family.
+func (o *Options) beta() float64 {
+	switch o.Loss {
+	case KL:
+		return 1
+	case ItakuraSaito:
+		return 0
+	case BetaDivergence:
+		return o.Beta
+	}
+	return 2
+}

@@ -1,0 +1,59 @@
+package nmf
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// TopicShares returns each topic's share of the data: its column sum of W over the sum of W.
+func (m *Model) TopicShares() []float64 {
+	return slices.Clone(m.memo.sizes.get(func() []float64 {
+		sums := make([]float64, m.Rank())
+		for i := range m.labels.IDs {
+			floats.Add(sums, m.w.RawRowView(i))
+		}
+		return normalized(sums)
+	}))
+}
+
+// TopicProbabilities returns a copy of W in which each document adds up to
+// one, or is all zeros if it is empty. Under the KL loss it holds p(topic|document).
+func (m *Model) TopicProbabilities() *mat.Dense { return rowShares(m.w) }
+
+func rowShares(a *mat.Dense) *mat.Dense {
+	shares := mat.DenseCopyOf(a)
+	for i := range shares.RawMatrix().Rows {
+		normalized(shares.RawRowView(i))
+	}
+	return shares
+}
+
+func rowSums(a *mat.Dense) []float64 {
+	sums := make([]float64, a.RawMatrix().Rows)
+	for i := range sums {
+		sums[i] = sumOf(a.RawRowView(i))
+	}
+	return sums
+}
+
+// normalized divides values by their sum, in place, unless all are zero.
+func normalized(values []float64) []float64 {
+	if total := sumOf(values); total > 0 {
+		for i := range values {
+			values[i] /= total
+		}
+	}
+	return values
+}
+
+// sumOf adds values in order. The last bit of floats.Sum depends on where a
+// slice lies in memory, which would set a loaded model apart from the saved one.
+func sumOf(values []float64) float64 {
+	sum := 0.0
+	for _, v := range values {
+		sum += v
+	}
+	return sum
+}

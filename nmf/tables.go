@@ -1,0 +1,158 @@
+package nmf
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/go-gota/gota/dataframe"
+	"github.com/go-gota/gota/series"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/nmfkit/nmfkit/internal/frame"
+)
+
+// Shares returns one row per topic, with the columns topic, name and share. See TopicShares.
+func (m *Model) Shares() dataframe.DataFrame {
+	return dataframe.New(append(m.topicColumns(upTo(m.Rank())), frame.Floats("share", m.TopicShares()))...)
+}
+
+// TopTerms returns Shares with one more column, terms: the topic's n heaviest, separated by commas.
+func (m *Model) TopTerms(n int) dataframe.DataFrame {
+	return m.Shares().Mutate(frame.Of("terms", m.topColumns(n), m.joinTerms))
+}
+
+// RankedTerms returns up to n rows per topic, with the columns topic, name,
+// rank, term, weight, probability and score. See RankTerms.
+func (m *Model) RankedTerms(n int, by Ranking) dataframe.DataFrame {
+	columns, terms := flatten(m, m.RankTerms(n, by)[0])
+	return dataframe.New(append(columns,
+		frame.Of("term", terms, func(t Term) string { return t.Name }),
+		frame.Of("weight", terms, func(t Term) float64 { return t.Weight }),
+		frame.Of("probability", terms, func(t Term) float64 { return t.Probability }),
+		frame.Of("score", terms, func(t Term) float64 { return t.Score }),
+	)...)
+}
+
+// TopDocuments returns up to n rows per topic, with the columns topic, name,
+// rank, period (temporal only), id, weight, share and, for texts, excerpt. See RankDocuments.
+func (m *Model) TopDocuments(n int) dataframe.DataFrame {
+	columns, documents := flatten(m, m.RankDocuments(n))
+	rows := make([]int, len(documents))
+	for r, d := range documents {
+		rows[r] = d.Row
+	}
+	columns = append(append(columns, m.rowColumns(rows)...),
+		frame.Of("weight", documents, func(d Document) float64 { return d.Weight }),
+		frame.Of("share", documents, func(d Document) float64 { return d.Share }),
+	)
+	if m.hasExcerpts() {
+		columns = append(columns, frame.Of("excerpt", documents, func(d Document) string { return d.Excerpt }))
+	}
+	return dataframe.New(columns...)
+}
+
+// DocumentTopics returns W, with the columns period (temporal only), id, topic_1, topic_2 and so on.
+func (m *Model) DocumentTopics() dataframe.DataFrame {
+	columns := m.rowColumns(upTo(len(m.labels.IDs)))
+	for t, name := range m.topicHeaders() {
+		columns = append(columns, frame.Floats(name, mat.Col(nil, t, m.w)))
+	}
+	return dataframe.New(columns...)
+}
+
+// TermTopics returns H transposed, with the columns term, topic_1, topic_2 and so on.
+func (m *Model) TermTopics() dataframe.DataFrame {
+	columns := []series.Series{frame.Strings("term", m.labels.Terms)}
+	for t, name := range m.topicHeaders() {
+		columns = append(columns, frame.Floats(name, m.h.RawRowView(t)))
+	}
+	return dataframe.New(columns...)
+}
+
+// SharesByPeriod returns PeriodShares as a [Breakdown.Table].
+func (m *Model) SharesByPeriod() (dataframe.DataFrame, error) { return tableOf(m.PeriodShares()) }
+
+// SharesBy returns GroupShares as a [Breakdown.Table].
+func (m *Model) SharesBy(column string) (dataframe.DataFrame, error) {
+	return tableOf(m.GroupShares(column))
+}
+
+func tableOf(b *Breakdown, err error) (dataframe.DataFrame, error) {
+	if err != nil {
+		return dataframe.DataFrame{}, err
+	}
+	return b.Table(), nil
+}
+
+// Quality returns Shares with the columns npmi, umass and exclusivity. See TopicQuality.
+func (m *Model) Quality() dataframe.DataFrame {
+	q := m.TopicQuality()
+	npmi, umass := q.NPMI, q.UMass
+	if npmi == nil {
+		npmi = slices.Repeat([]float64{math.NaN()}, m.Rank())
+		umass = npmi
+	}
+	return m.Shares().CBind(dataframe.New(frame.Floats("npmi", npmi), frame.Floats("umass", umass), frame.Floats("exclusivity", q.Exclusivity)))
+}
+
+// Residuals returns every row, in the order of the input, with the columns
+// period (temporal only), id, loss and unexplained. See Outlier.
+func (m *Model) Residuals() (dataframe.DataFrame, error) {
+	r := m.rowResiduals()
+	if r == nil {
+		return dataframe.DataFrame{}, errors.New("a streamed fit keeps no residuals: Transform the rows and take those of the result")
+	}
+	rows := upTo(len(r.loss))
+	return dataframe.New(append(m.rowColumns(rows), frame.Floats("loss", r.loss), frame.Of("unexplained", rows, r.unexplained))...), nil
+}
+
+// flatten joins the topics' lists, and returns the columns topic, name and rank to go with them.
+func flatten[T any](m *Model, lists [][]T) ([]series.Series, []T) {
+	var topics, ranks []int
+	for t, list := range lists {
+		for r := range list {
+			topics, ranks = append(topics, t), append(ranks, r+1)
+		}
+	}
+	return append(m.topicColumns(topics), frame.Ints("rank", ranks)), slices.Concat(lists...)
+}
+
+// topicColumns returns the columns topic and name for topics counted from 0.
+func (m *Model) topicColumns(topics []int) []series.Series {
+	names := m.TopicNames()
+	return []series.Series{
+		frame.Of("topic", topics, func(t int) int { return t + 1 }),
+		frame.Of("name", topics, func(t int) string { return names[t] }),
+	}
+}
+
+// rowColumns returns the columns that identify rows: period, for a temporal model, and id.
+func (m *Model) rowColumns(rows []int) []series.Series {
+	ids := frame.Of("id", rows, func(i int) string { return m.labels.IDs[i] })
+	if m.timeline == nil {
+		return []series.Series{ids}
+	}
+	return []series.Series{frame.Of("period", rows, m.periodOf), ids}
+}
+
+// periodOf names the period of row i of a temporal model.
+func (m *Model) periodOf(i int) string { return m.timeline.Names[m.timeline.Index[i]] }
+
+func (m *Model) topicHeaders() []string {
+	headers := make([]string, m.Rank())
+	for t := range headers {
+		headers[t] = "topic_" + strconv.Itoa(t+1)
+	}
+	return headers
+}
+
+// upTo returns 0, 1, ... n-1.
+func upTo(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
