@@ -135,12 +135,16 @@ func (d *Drawing) SetLineWidth(w vg.Length) { d.pen.width = w }
 // SetLineDash implements vg.Canvas, except that patterns always start at their beginning.
 func (d *Drawing) SetLineDash(pattern []vg.Length, _ vg.Length) { d.pen.dashes = pattern }
 
-// SetColor implements vg.Canvas.
+// SetColor implements vg.Canvas. gonum's default black and white become inks, so that any plot suits a dark page.
 func (d *Drawing) SetColor(c color.Color) {
-	if c == nil {
-		c = Text
+	switch c {
+	case nil, color.Black:
+		d.pen.color = Text
+	case color.White:
+		d.pen.color = Paper
+	default:
+		d.pen.color = c
 	}
-	d.pen.color = c
 }
 
 // Rotate implements vg.Canvas.
