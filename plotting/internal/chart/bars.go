@@ -25,9 +25,9 @@ type Bars []Bar
 // DataRange implements plot.DataRanger.
 func (bars Bars) DataRange() (xmin, xmax, ymin, ymax float64) {
 	for _, b := range bars {
-		_, xmax = Span([]float64{xmax, b.Value, b.High})
+		xmin, xmax = Span([]float64{xmin, xmax, b.Value, b.High})
 	}
-	return 0, xmax, -0.5, float64(len(bars)) - 0.5
+	return xmin, xmax, -0.5, float64(len(bars)) - 0.5
 }
 
 // Plot implements plot.Plotter.

@@ -7,7 +7,7 @@ import (
 
 // firstColors stay apart under protanopia, deuteranopia and tritanopia, on white and on near-black.
 var firstColors = [...]uint32{
-	0x1c6bd7, 0xecb944, 0xcb3414, 0x38a781, 0x9581e6, 0x9bd2f8, 0xef85b7, 0x3b7240, 0x874b80, 0xa79028,
+	0x1c6bd7, 0xecb944, 0xcb270b, 0x38a781, 0x9581e6, 0x9bd2f8, 0xef85b7, 0x3b7240, 0x874b80, 0xa79028,
 }
 
 // Color returns the colour of a topic or series, numbered from 1. Past the
@@ -19,7 +19,7 @@ func Color(number int) color.NRGBA {
 		return color.NRGBA{R: uint8(c >> 16), G: uint8(c >> 8), B: uint8(c), A: 0xff}
 	}
 	const goldenAngle = 137.508
-	lightness := [...]float64{0.66, 0.52, 0.81}
+	lightness := [...]float64{0.68, 0.52, 0.83}
 	return oklch(lightness[max(number, 0)%len(lightness)], 0.105, float64(number)*goldenAngle+100)
 }
 

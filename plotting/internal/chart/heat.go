@@ -4,6 +4,8 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
@@ -67,14 +69,14 @@ type Heat struct {
 }
 
 // NewHeat colours values[row][column] by a scale. Values that are not finite are left blank.
-func NewHeat(rows, columns []string, values [][]float64, scale Scale, spell func(float64) string) *Heat {
+func NewHeat(rows, columns []string, values [][]float64, scale Scale, spell func(row, column int) string) *Heat {
 	img := image.NewPaletted(image.Rect(0, 0, len(columns), len(rows)), ramp)
 	for i, row := range values {
 		for j, v := range row {
 			img.Pix[i*img.Stride+j] = scale.level(v)
 		}
 	}
-	h := newHeat(rows, columns, img, func(i, j int) string { return spell(values[i][j]) })
+	h := newHeat(rows, columns, img, spell)
 	h.levels, h.raster.Ramp = img, true
 	return h
 }
@@ -143,17 +145,21 @@ func (h *Heat) detail(c draw.Canvas, p *plot.Plot, area vg.Rectangle) {
 	}
 	c.SetLineStyle(stroke(canvas.Paper, 0.7, false))
 	c.Stroke(path)
-	if h.levels == nil || size.X*size.Y > mostWritten || cell.X < 4.2*FontSize || cell.Y < 1.3*FontSize {
+	s := style(p.TextHandler, 0.9*FontSize, canvas.Text)
+	tooLong := func(row string) bool {
+		return slices.ContainsFunc(strings.Split(row, "|"), func(value string) bool { return s.Width(value) > cell.X-FontSize/2 })
+	}
+	if h.levels == nil || size.X*size.Y > mostWritten || cell.Y < 1.3*FontSize || slices.ContainsFunc(h.probe.Cells, tooLong) {
 		return
 	}
 	for i := range size.Y {
 		for j := range size.X {
-			ink, level := canvas.Text, h.levels.ColorIndexAt(j, i)
-			if level > rampLevels*4/7 {
-				ink = canvas.Paper
+			level := h.levels.ColorIndexAt(j, i)
+			if s.Color = canvas.Text; level > rampLevels*4/7 {
+				s.Color = canvas.Paper
 			}
 			if level > 0 && level < rampLevels {
-				fill(c, style(p.TextHandler, 0.9*FontSize, ink), point(c, p, float64(j), float64(i)), text.XCenter, h.spell(i, j))
+				fill(c, s, point(c, p, float64(j), float64(i)), text.XCenter, h.spell(i, j))
 			}
 		}
 	}
