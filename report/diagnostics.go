@@ -1,0 +1,100 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/nmfkit/nmfkit/dataset"
+	"github.com/nmfkit/nmfkit/internal/spell"
+	"github.com/nmfkit/nmfkit/nmf"
+	"github.com/nmfkit/nmfkit/plotting"
+)
+
+type diagnostics struct {
+	Checks   []check
+	Figures  []*figure
+	Outliers []document
+}
+
+// A check is one question about the fit, answered in plain words.
+type check struct {
+	Verdict      string // "good", "warn" or, for a mere fact, empty
+	Title, Words string
+}
+
+func (s *study) diagnostics() diagnostics {
+	d := diagnostics{
+		Checks:  slices.Concat(s.checkStop(), s.checkExplained(), s.checkOverlap(), s.checkCoherence()),
+		Figures: []*figure{s.figure(halfWidth, func() *plotting.Figure { return plotting.Loss(s.Model) })},
+	}
+	if rows, _ := s.Dims(); rows > 4*shownDocuments {
+		for _, o := range s.outliers {
+			out := s.document(o.Row, "loss "+spell.Number(o.Loss, 3))
+			if s.quotes() {
+				out.Excerpt = []piece{{Text: spell.Clip(o.Excerpt, 160)}}
+			}
+			d.Outliers = append(d.Outliers, out)
+		}
+	}
+	return d
+}
+
+func (s *study) checkStop() []check {
+	iterations := spell.Count(s.Iterations(), "iteration", "iterations")
+	if s.Stop() == nmf.Converged {
+		return []check{{"good", "The fit converged", "After " + iterations + " the loss had all but stopped falling."}}
+	}
+	return []check{{"warn", "The fit stopped early", fmt.Sprintf("It reached its limit of %s, so the %s may not have settled. Raise the limit (--max-iter) and compare.", iterations, s.Topics)}}
+}
+
+func (s *study) checkExplained() []check {
+	if s.Explained() <= 0 {
+		return []check{{"warn", "The model explains nothing", fmt.Sprintf("It fits the data no better than a model without %s. Do not interpret them.", s.Topics)}}
+	}
+	words := "That is the share of the loss that it removes, against the best constant."
+	if s.Settings().Loss == nmf.Frobenius {
+		words = "That is its share of the sum of squares."
+	}
+	words += fmt.Sprintf(" It always grows with more %s, so it cannot choose their number.", s.Topics)
+	if s.labels.Kind == dataset.Texts && s.Explained() < 0.3 {
+		words += " A small share is normal for texts, where most of the variation is each writer’s choice of words."
+	}
+	return []check{{"", "The model explains " + spell.Percent(s.Explained()) + " of the data", words}}
+}
+
+func (s *study) checkOverlap() []check {
+	const alike = 0.7
+	if s.Rank() == 1 {
+		return nil
+	}
+	a, b := s.closestPair()
+	words := fmt.Sprintf("The closest two, %d and %d, have a similarity of %s, where 1 means identical. Of all their top %s, %s are different.",
+		a+1, b+1, spell.Fixed(s.similarity.At(a, b), 2), s.Columns, spell.Percent(s.quality.Diversity))
+	if s.similarity.At(a, b) >= alike {
+		return []check{{"warn", "Some " + s.Topics + " overlap", words + " Fewer " + s.Topics + " (-k) may do as well."}}
+	}
+	return []check{{"good", "The " + s.Topics + " are distinct", words}}
+}
+
+// checkCoherence is for texts alone: in a dense table every pair of columns meets, and coherence says nothing.
+func (s *study) checkCoherence() []check {
+	const mostNamed = 12
+	if s.quality.NPMI == nil || s.labels.Kind != dataset.Texts {
+		return nil
+	}
+	var weak []string
+	for t, npmi := range s.quality.NPMI {
+		if grade(npmi) == 0 {
+			weak = append(weak, strconv.Itoa(t+1))
+		}
+	}
+	if len(weak) == 0 {
+		return []check{{"good", "Every topic is coherent", "The top terms of each occur in the same documents more often than chance would have it."}}
+	}
+	title := spell.Count(len(weak), "topic has", "topics have") + " little coherence"
+	if len(weak) > mostNamed {
+		weak = append(weak[:mostNamed], "others")
+	}
+	return []check{{"warn", title, "The top terms of " + spell.List(weak) + " meet in a document little more than by chance. Read their documents before you name them."}}
+}

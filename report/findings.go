@@ -1,0 +1,175 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nmfkit/nmfkit/dataset"
+	"github.com/nmfkit/nmfkit/internal/spell"
+	"github.com/nmfkit/nmfkit/nmf"
+)
+
+// A mention is a link to a topic, with its badge.
+type mention struct {
+	Number int
+	Name   string
+}
+
+// mention takes a topic's index, from 0.
+func (s *study) mention(t int) mention { return mention{t + 1, s.names[t]} }
+
+type highlight struct {
+	Label  string
+	Topic  mention // or, if that is zero,
+	Lead   string
+	Detail string
+}
+
+func (s *study) title() string {
+	where := s.labels.Source.Name
+	if rows, _ := s.Dims(); where == "" && s.isNetwork() {
+		where = s.size()
+	} else if where == "" {
+		where = spell.Count(rows, s.Row, s.Rows)
+	}
+	return spell.Count(s.Rank(), s.Topic, s.Topics) + " in " + strings.TrimSuffix(where, ".gz")
+}
+
+func (s *study) kicker() string {
+	return spell.Capital(s.Kind().String()) + " non-negative matrix factorization"
+}
+
+func (s *study) lede() string {
+	lede := "An analysis of " + s.size()
+	if s.periods != nil {
+		lede += fmt.Sprintf(", %s from %s to %s", s.periodWords(), s.periods.Names[0], s.periods.Names[len(s.periods.Names)-1])
+	}
+	switch {
+	case s.isNetwork():
+		return lede + ". A community is a group of nodes with ties in common, and a node can belong to several."
+	case s.Kind() == nmf.Logistic:
+		return lede + fmt.Sprintf(". A topic is a set of %s that tend to be present together, and each %s is a mix of topics.", s.Columns, s.Row)
+	case s.Kind() == nmf.Temporal && s.periods != nil:
+		return lede + fmt.Sprintf(". Each %s is a mix of topics, and each topic a weighted list of %s that may change from one period to the next.", s.Row, s.Columns)
+	}
+	return lede + fmt.Sprintf(". Each %s is a mix of topics, and each topic a weighted list of %s.", s.Row, s.Columns)
+}
+
+// periodWords says how time is cut, as in "by decade".
+func (s *study) periodWords() string {
+	period := s.periods.Timeline.Period
+	if name := period.String(); period != dataset.Distinct && !strings.ContainsAny(name, "0123456789") {
+		return "by " + name
+	}
+	return "in " + spell.Count(len(s.periods.Names), "period", "periods")
+}
+
+// highlights picks what a reader in a hurry should take away.
+func (s *study) highlights() []highlight {
+	const most = 4
+	if s.Rank() == 1 {
+		return nil
+	}
+	largest := slices.Index(s.shares, slices.Max(s.shares))
+	list := []highlight{{Label: "Largest " + s.Topic, Topic: s.mention(largest), Detail: spell.Percent(s.shares[largest]) + " of the whole."}}
+	if s.periods != nil {
+		list = slices.Concat(list, s.mostMarked(nmf.Rising, "On the rise"), s.mostMarked(nmf.Falling, "In decline"))
+	}
+	if npmi := s.quality.NPMI; npmi != nil && slices.Max(npmi) > max(0, slices.Min(npmi)) {
+		best := slices.Index(npmi, slices.Max(npmi))
+		detail := fmt.Sprintf("Its top %s occur together most reliably (%s).", s.Columns, spell.Fixed(npmi[best], 2))
+		list = append(list, highlight{Label: "Most coherent", Topic: s.mention(best), Detail: detail})
+	}
+	if a, b := s.closestPair(); s.similarity.At(a, b) >= related {
+		detail := fmt.Sprintf("Resembles %s %d: %s (%s).", s.Topic, b+1, s.names[b], spell.Fixed(s.similarity.At(a, b), 2))
+		list = append(list, highlight{Label: "Closest pair", Topic: s.mention(a), Detail: detail})
+	}
+	if len(list) == 1 {
+		return nil // the table says as much
+	}
+	return list[:min(len(list), most)]
+}
+
+// mostMarked highlights, of the topics whose trend has a shape, the one with the highest peak.
+func (s *study) mostMarked(shape nmf.Shape, label string) []highlight {
+	var (
+		found   []highlight
+		highest float64
+	)
+	for t, trend := range s.periods.Trends {
+		if peak := s.periods.Share[t][trend.Peak]; trend.Shape == shape && peak > highest {
+			detail := fmt.Sprintf("%s at its peak (%s), against %s overall.", spell.Percent(peak), s.periods.Names[trend.Peak], spell.Percent(s.shares[t]))
+			found, highest = []highlight{{Label: label, Topic: s.mention(t), Detail: detail}}, peak
+		}
+	}
+	return found
+}
+
+// closestPair needs at least two topics.
+func (s *study) closestPair() (a, b int) {
+	b = 1
+	for i := range s.Rank() {
+		for j := i + 1; j < s.Rank(); j++ {
+			if s.similarity.At(i, j) > s.similarity.At(a, b) {
+				a, b = i, j
+			}
+		}
+	}
+	return a, b
+}
+
+// trend is a topic's course over time, in a word and as a line in a box of 1000 by 100.
+type trend struct {
+	Shape, Peak string
+	PeakIndex   int
+	Line, Area  string
+}
+
+func (s *study) trend(t int) *trend {
+	if s.periods == nil {
+		return nil
+	}
+	course := s.periods.Trends[t]
+	out := &trend{Shape: spell.Capital(course.Shape.String()), Peak: s.periods.Names[course.Peak], PeakIndex: course.Peak}
+	out.Line, out.Area = sparkline(s.periods.Share[t], s.periods.Counts)
+	return out
+}
+
+// sparkline returns the SVG paths of a share over time, from zero to its own peak, and of the area under it.
+// Neighbouring periods are pooled to fit, and empty ones are gaps.
+func sparkline(shares []float64, counts []int) (line, area string) {
+	const mostPoints = 48
+	n := min(len(shares), mostPoints)
+	sums, rows := make([]float64, n), make([]float64, n)
+	for period, share := range shares {
+		if !math.IsNaN(share) {
+			sums[period*n/len(shares)] += share * float64(counts[period])
+			rows[period*n/len(shares)] += float64(counts[period])
+		}
+	}
+	peak := 1e-12
+	for i := range sums {
+		peak = max(peak, sums[i]/max(rows[i], 1))
+	}
+	for i := 0; i < n; i++ {
+		first, points := i, ""
+		x := func(i int) string { return strconv.Itoa(1000 * i / (n - 1)) }
+		for ; i < n && rows[i] > 0; i++ {
+			points += fmt.Sprintf(" %s %.0f", x(i), 100-100*sums[i]/rows[i]/peak)
+		}
+		if points != "" {
+			line += "M" + points + "h0" // which makes a dot of a lone point
+			area += "M" + x(first) + " 100" + points + "V100Z"
+		}
+	}
+	return line, area
+}
+
+// grade puts a coherence on the scale of three marks that the table explains.
+func grade(npmi float64) int {
+	at, _ := slices.BinarySearch([]float64{0.05, 0.15, 0.25}, npmi)
+	return at
+}

@@ -1,0 +1,146 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/nmfkit/nmfkit/dataset"
+	"github.com/nmfkit/nmfkit/internal/parallel"
+	"github.com/nmfkit/nmfkit/internal/spell"
+	"github.com/nmfkit/nmfkit/nmf"
+	"github.com/nmfkit/nmfkit/plotting"
+)
+
+// page is what the templates show.
+type page struct {
+	Nouns                nmf.Nouns
+	Title, Kicker, Lede  string
+	Highlights           []highlight
+	Warnings             []string
+	Topics               []*topic
+	Explorer             explorer
+	Own, Before, After   []*section // the user's; those before and after the diagnostics
+	Diagnostics          diagnostics
+	Methods              methods
+	Dated, Scored, Texts bool
+}
+
+// study is a model with the statistics that several parts of its page need.
+type study struct {
+	*nmf.Model
+	nmf.Nouns
+	opts       Options
+	labels     dataset.Labels
+	names      []string
+	shares     []float64
+	quality    *nmf.Quality
+	similarity *mat.Dense
+	terms      [][][]nmf.Term // by stop of the relevance slider, topic and rank
+	documents  [][]nmf.Document
+	outliers   []nmf.Outlier
+	periods    *nmf.Breakdown // nil unless there are at least two
+	groups     []*nmf.Breakdown
+
+	// jobs fill in the slow parts of the page, all at once, after its outline is known.
+	jobs []func() error
+}
+
+func newPage(m *nmf.Model, opts Options) (*page, error) {
+	s := &study{Model: m, Nouns: m.Nouns(), opts: opts, labels: m.Labels(), names: m.TopicNames(), shares: m.TopicShares()}
+	if err := s.measure(); err != nil {
+		return nil, err
+	}
+	p := &page{
+		Nouns: s.Nouns, Title: cmp.Or(opts.Title, s.title()), Kicker: s.kicker(), Lede: cmp.Or(opts.Summary, s.lede()),
+		Warnings: slices.Concat(opts.Warnings, m.Warnings()),
+		Dated:    s.periods != nil, Scored: s.quality.NPMI != nil, Texts: s.labels.Kind == dataset.Texts,
+	}
+	s.later(func() error { return s.fillExplorer(&p.Explorer) })
+	s.later(func() (err error) { p.Methods, err = s.methods(); return err })
+	p.Highlights, p.Topics, p.Diagnostics = s.highlights(), s.topics(), s.diagnostics()
+	p.Explorer.Map = s.topicMap()
+	p.Own, p.Before, p.After = s.ownSections(), s.resultSections(), s.evidenceSections()
+	return p, s.run()
+}
+
+func (s *study) measure() error {
+	always := func(job func()) { s.later(func() error { job(); return nil }) }
+	always(func() { s.terms = s.RankTerms(shownTerms, relevanceStops()...) })
+	always(func() { s.quality = s.TopicQuality() })
+	always(func() { s.outliers = s.Outliers(shownDocuments) })
+	always(func() { s.similarity = s.TopicSimilarity() })
+	always(func() { s.documents = s.RankDocuments(nmf.StoredDocuments) })
+	always(func() { templates() })
+	if s.labels.Times != nil {
+		s.later(func() error {
+			periods, err := s.PeriodShares()
+			if err == nil && len(periods.Names) > 1 {
+				s.periods = periods
+			}
+			return err
+		})
+	}
+	s.groups = make([]*nmf.Breakdown, len(s.opts.By))
+	for i, column := range s.opts.By {
+		s.later(func() (err error) { s.groups[i], err = s.GroupShares(column); return err })
+	}
+	return s.run()
+}
+
+func (s *study) later(job func() error) { s.jobs = append(s.jobs, job) }
+
+func (s *study) run() error {
+	errs := make([]error, len(s.jobs))
+	parallel.For(s.Settings().Threads, len(s.jobs), func(_, i int) { errs[i] = s.jobs[i]() })
+	s.jobs = nil
+	return cmp.Or(errs...)
+}
+
+// The widths that figures are laid out for. A second layout for phones keeps their labels legible.
+const (
+	fullWidth  vg.Length = 700
+	panelWidth vg.Length = 520
+	halfWidth  vg.Length = 350
+	phoneWidth vg.Length = 260
+)
+
+type figure struct {
+	Name, Title, Note string
+	Class, View       string
+	Chart             template.HTML
+}
+
+// figure returns a figure that is filled in when the jobs run.
+func (s *study) figure(width vg.Length, draw func() *plotting.Figure) *figure {
+	out := new(figure)
+	s.later(func() (err error) {
+		f := draw()
+		out.Name, out.Title, out.Note = f.Name, f.Title, f.Note
+		if out.Chart, err = f.HTML(slices.Compact([]vg.Length{width, phoneWidth})...); err != nil {
+			return fmt.Errorf("figure %q: %w", cmp.Or(f.Title, f.Name), err)
+		}
+		return nil
+	})
+	return out
+}
+
+// of is figure for the many that need only the model.
+func (s *study) of(width vg.Length, draw func(*nmf.Model) *plotting.Figure) *figure {
+	return s.figure(width, func() *plotting.Figure { return draw(s.Model) })
+}
+
+func (s *study) isNetwork() bool { return s.labels.Kind == dataset.Network }
+
+// size words the dimensions of the data.
+func (s *study) size() string {
+	rows, columns := s.Dims()
+	if s.isNetwork() {
+		return "a network of " + spell.Count(columns, s.Column, s.Columns)
+	}
+	return spell.Count(rows, s.Row, s.Rows) + " and " + spell.Count(columns, s.Column, s.Columns)
+}
