@@ -128,7 +128,7 @@ func DocumentHeatmap(m *nmf.Model) *Figure {
 			values[band] = make([]float64, m.Rank())
 			for _, row := range order[lo:hi] {
 				weights := m.W().RawRowView(row)
-				if total := floats.Sum(weights); total > 0 {
+				if total := sum(weights); total > 0 {
 					floats.AddScaled(values[band], 1/total/float64(hi-lo), weights)
 				}
 			}
@@ -170,7 +170,7 @@ func byMainTopic(w *mat.Dense) []int {
 			weights := w.RawRowView(i)
 			keys[i] = k * grades
 			if main := floats.MaxIdx(weights); weights[main] > 0 {
-				keys[i] = main*grades + int((grades-1)*(1-weights[main]/floats.Sum(weights)))
+				keys[i] = main*grades + int((grades-1)*(1-weights[main]/sum(weights)))
 			}
 		}
 	})
@@ -187,4 +187,12 @@ func byMainTopic(w *mat.Dense) []int {
 		next[key]++
 	}
 	return order
+}
+
+// sum adds in order. The last bit of floats.Sum depends on where a slice lies in memory, and could tip a colour.
+func sum(values []float64) (total float64) {
+	for _, v := range values {
+		total += v
+	}
+	return total
 }

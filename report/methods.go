@@ -171,7 +171,18 @@ func (s *study) downloads() ([]download, error) {
 		name, about string
 		table       dataframe.DataFrame
 	}
-	offers := []offer{}
+	const terms = 50
+	documents := s.TopDocuments(nmf.StoredDocuments)
+	if s.opts.NoExcerpts && slices.Contains(documents.Names(), "excerpt") {
+		documents = documents.Drop("excerpt")
+	}
+	offers := []offer{
+		{s.Topics, "share and quality", s.Quality()},
+		{"top-" + s.Columns, fmt.Sprintf("up to %d for each %s", terms, s.Topic), s.RankedTerms(terms, nmf.ByWeight())},
+	}
+	if !s.isNetwork() {
+		offers = append(offers, offer{"top-" + s.Rows, fmt.Sprintf("up to %d for each %s", nmf.StoredDocuments, s.Topic), documents})
+	}
 	if s.periods != nil {
 		offers = append(offers, offer{"shares-by-period", "with intervals", s.periods.Table()})
 	}

@@ -1,0 +1,29 @@
+package plotting
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/nmfkit/nmfkit/nmf"
+)
+
+// All returns every figure that applies to a model, each with a Name of its
+// own, and one more for each metadata column in by. Pass them to [SaveAll].
+func All(m *nmf.Model, by ...string) []*Figure {
+	if m == nil || m.Rank() == 0 {
+		return []*Figure{failed("figure", errNoModel)}
+	}
+	figures := []*Figure{
+		TopTerms(m, 0), Shares(m), Coherence(m), TopicMap(m), TermHeatmap(m), DocumentHeatmap(m), Loss(m),
+		StackedShares(m), Trajectories(m), TrajectoryPanels(m),
+	}
+	figures = slices.DeleteFunc(figures, func(f *Figure) bool { return f.Err() != nil })
+	for i, column := range by {
+		f := SharesBy(m, column)
+		if len(by) > 1 {
+			f.Name += "-" + strconv.Itoa(i+1)
+		}
+		figures = append(figures, f)
+	}
+	return figures
+}
