@@ -41,7 +41,7 @@ func Steps(nodes []ast.Node) []Step {
 					step.Assigns = append(step.Assigns, step.Unread)
 				}
 			}
-			if isRead(step.Unread, nodes[i+1:]) {
+			if step.Unread != "" && isRead(step.Unread, nodes[i+1:]) {
 				step.Unread = ""
 			}
 		}
@@ -65,25 +65,32 @@ func variableName(target ast.Expr) string {
 
 // isRead says whether nodes use a variable before they assign it again.
 func isRead(name string, nodes []ast.Node) bool {
+	read, replaced := false, false
+	var visit func(ast.Node) bool
+	visit = func(node ast.Node) bool {
+		if read || replaced {
+			return false
+		}
+		switch node := node.(type) {
+		case *ast.Ident:
+			read = node.Name == name
+		case *ast.SelectorExpr: // a field of that name is not the variable
+			ast.Inspect(node.X, visit)
+			return false
+		case *ast.AssignStmt:
+			if slices.ContainsFunc(node.Lhs, func(target ast.Expr) bool { return variableName(target) == name }) {
+				for _, value := range node.Rhs {
+					ast.Inspect(value, visit)
+				}
+				replaced = true
+			}
+		}
+		return true
+	}
 	for _, node := range nodes {
-		assignment, ok := node.(*ast.AssignStmt)
-		if ok && slices.ContainsFunc(assignment.Lhs, func(e ast.Expr) bool { return variableName(e) == name }) {
-			return slices.ContainsFunc(assignment.Rhs, func(e ast.Expr) bool { return mentions(e, name) })
-		}
-		if mentions(node, name) {
-			return true
-		}
+		ast.Inspect(node, visit)
 	}
-	return false
-}
-
-func mentions(root ast.Node, name string) bool {
-	for node := range ast.Preorder(root) {
-		if identifier, ok := node.(*ast.Ident); ok && identifier.Name == name {
-			return true
-		}
-	}
-	return false
+	return read
 }
 
 // Imports returns the paths that a cell imports.
