@@ -1,7 +1,5 @@
 package simd
 
-import "math"
-
 // grouped returns how many of n numbers are left to the assembly, which takes whole groups.
 func grouped[T Float](available bool, n int) int {
 	if !available {
@@ -29,17 +27,16 @@ func Extrapolate[T Float](dst, now, before []T, c *Constants[T]) {
 	}
 }
 
-// Rescale sets dst = max(src numerator / denominator, c[0]). dst may be any of the others.
-func Rescale[T Float](dst, src, numerator, denominator []T, c *Constants[T]) {
-	src, numerator, denominator = src[:len(dst)], numerator[:len(dst)], denominator[:len(dst)]
+// MultiplyAbove sets dst = max(x y, floor). dst may be any of the others.
+func MultiplyAbove[T Float](dst, x, y, floor []T) {
+	x, y, floor = x[:len(dst)], y[:len(dst)], floor[:len(dst)]
 	asm := native[T]()
-	done := grouped[T](asm.rescale != nil, len(dst))
+	done := grouped[T](asm.multiplyAbove != nil, len(dst))
 	if done > 0 {
-		asm.rescale(address(dst), address(src), address(numerator), address(denominator), address(c[:]), done)
+		asm.multiplyAbove(address(dst), address(x), address(y), address(floor), done)
 	}
-	floor := c[0]
 	for i := done; i < len(dst); i++ {
-		dst[i] = max(numerator[i]/denominator[i]*src[i], floor)
+		dst[i] = max(x[i]*y[i], floor[i])
 	}
 }
 
@@ -73,23 +70,4 @@ func Dot[T Float](x, y []T) float64 {
 		sum, odd = odd, sum+float64(x[i]*y[i])
 	}
 	return sum + odd
-}
-
-var logConstants = [...]float32{math.Sqrt2 / 2, 1, math.Ln2, 2, 2.0 / 3, 2.0 / 5, 2.0 / 7}
-
-// SumLog returns the sum of x log y. Each y must be positive and finite, or have x zero.
-func SumLog[T Float](x, y []T) float64 {
-	y = y[:len(x)]
-	asm := native[T]()
-	done := grouped[T](asm.sumLog != nil, len(x))
-	sum := 0.0
-	for i := 0; i < done; i += sumRun {
-		sum += asm.sumLog(address(x[i:]), address(y[i:]), address(logConstants[:]), min(sumRun, done-i))
-	}
-	for i := done; i < len(x); i++ {
-		if y[i] > 0 {
-			sum += float64(x[i]) * math.Log(float64(y[i]))
-		}
-	}
-	return sum
 }

@@ -7,60 +7,62 @@ package simd
 var avx2 = instructionSet{
 	name: "avx2",
 	single: routines{
-		rowStrips:   12,
-		tileStrips:  3,
-		gather:      gather32AVX2,
-		dots:        dots32AVX2,
-		multiply:    multiply32AVX2,
-		sweep:       sweep32AVX2,
-		transpose:   transpose32AVX2,
-		extrapolate: extrapolate32AVX2,
-		rescale:     rescale32AVX2,
-		ratio:       ratio32AVX2,
-		dot:         dot32AVX2,
-		sumLog:      sumLog32AVX2,
+		rowStrips:     12,
+		tileStrips:    3,
+		gather:        gather32AVX2,
+		dots:          dots32AVX2,
+		multiply:      multiply32AVX2,
+		sweep:         sweep32AVX2,
+		transpose:     transpose32AVX2,
+		extrapolate:   extrapolate32AVX2,
+		multiplyAbove: multiplyAbove32AVX2,
+		ratio:         ratio32AVX2,
+		dot:           dot32AVX2,
+		sumLog:        sumLog32AVX2,
+		power:         power32AVX2,
 	},
 	double: routines{
-		rowStrips:   12,
-		tileStrips:  3,
-		gather:      gather64AVX2,
-		dots:        dots64AVX2,
-		multiply:    multiply64AVX2,
-		sweep:       sweep64AVX2,
-		extrapolate: extrapolate64AVX2,
-		rescale:     rescale64AVX2,
-		ratio:       ratio64AVX2,
-		dot:         dot64AVX2,
+		rowStrips:     12,
+		tileStrips:    3,
+		gather:        gather64AVX2,
+		dots:          dots64AVX2,
+		multiply:      multiply64AVX2,
+		sweep:         sweep64AVX2,
+		extrapolate:   extrapolate64AVX2,
+		multiplyAbove: multiplyAbove64AVX2,
+		ratio:         ratio64AVX2,
+		dot:           dot64AVX2,
 	},
 }
 
 var avx512 = instructionSet{
 	name: "avx512",
 	single: routines{
-		rowStrips:   12,
-		tileStrips:  8,
-		gather:      gather32AVX512,
-		dots:        dots32AVX512,
-		multiply:    multiply32AVX512,
-		sweep:       sweep32AVX512,
-		transpose:   transpose32AVX512,
-		extrapolate: extrapolate32AVX512,
-		rescale:     rescale32AVX512,
-		ratio:       ratio32AVX512,
-		dot:         dot32AVX512,
-		sumLog:      sumLog32AVX512,
+		rowStrips:     12,
+		tileStrips:    8,
+		gather:        gather32AVX512,
+		dots:          dots32AVX512,
+		multiply:      multiply32AVX512,
+		sweep:         sweep32AVX512,
+		transpose:     transpose32AVX512,
+		extrapolate:   extrapolate32AVX512,
+		multiplyAbove: multiplyAbove32AVX512,
+		ratio:         ratio32AVX512,
+		dot:           dot32AVX512,
+		sumLog:        sumLog32AVX512,
+		power:         power32AVX512,
 	},
 	double: routines{
-		rowStrips:   12,
-		tileStrips:  8,
-		gather:      gather64AVX512,
-		dots:        dots64AVX512,
-		multiply:    multiply64AVX512,
-		sweep:       sweep64AVX512,
-		extrapolate: extrapolate64AVX512,
-		rescale:     rescale64AVX512,
-		ratio:       ratio64AVX512,
-		dot:         dot64AVX512,
+		rowStrips:     12,
+		tileStrips:    8,
+		gather:        gather64AVX512,
+		dots:          dots64AVX512,
+		multiply:      multiply64AVX512,
+		sweep:         sweep64AVX512,
+		extrapolate:   extrapolate64AVX512,
+		multiplyAbove: multiplyAbove64AVX512,
+		ratio:         ratio64AVX512,
+		dot:           dot64AVX512,
 	},
 }
 
@@ -83,7 +85,7 @@ func transpose32AVX2(dst, src *byte, dstStride, srcStride, rows, cols int)
 func extrapolate32AVX2(dst, now, before, constants *byte, n int)
 
 //go:noescape
-func rescale32AVX2(dst, src, numerator, denominator, constants *byte, n int)
+func multiplyAbove32AVX2(dst, x, y, floor *byte, n int)
 
 //go:noescape
 func ratio32AVX2(y, x, constants *byte, n int)
@@ -92,7 +94,10 @@ func ratio32AVX2(y, x, constants *byte, n int)
 func dot32AVX2(x, y *byte, n int) float64
 
 //go:noescape
-func sumLog32AVX2(x, y, constants *byte, n int) float64
+func sumLog32AVX2(x, y, logTable *byte, n int) float64
+
+//go:noescape
+func power32AVX2(dst, y, constants, logTable, powerTable *byte, n int)
 
 //go:noescape
 func gather64AVX2(dst, start, index, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
@@ -110,7 +115,7 @@ func sweep64AVX2(block, target, rule *byte, k, sweeps int)
 func extrapolate64AVX2(dst, now, before, constants *byte, n int)
 
 //go:noescape
-func rescale64AVX2(dst, src, numerator, denominator, constants *byte, n int)
+func multiplyAbove64AVX2(dst, x, y, floor *byte, n int)
 
 //go:noescape
 func ratio64AVX2(y, x, constants *byte, n int)
@@ -137,7 +142,7 @@ func transpose32AVX512(dst, src *byte, dstStride, srcStride, rows, cols int)
 func extrapolate32AVX512(dst, now, before, constants *byte, n int)
 
 //go:noescape
-func rescale32AVX512(dst, src, numerator, denominator, constants *byte, n int)
+func multiplyAbove32AVX512(dst, x, y, floor *byte, n int)
 
 //go:noescape
 func ratio32AVX512(y, x, constants *byte, n int)
@@ -146,7 +151,10 @@ func ratio32AVX512(y, x, constants *byte, n int)
 func dot32AVX512(x, y *byte, n int) float64
 
 //go:noescape
-func sumLog32AVX512(x, y, constants *byte, n int) float64
+func sumLog32AVX512(x, y, logTable *byte, n int) float64
+
+//go:noescape
+func power32AVX512(dst, y, constants, logTable, powerTable *byte, n int)
 
 //go:noescape
 func gather64AVX512(dst, start, index, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
@@ -164,7 +172,7 @@ func sweep64AVX512(block, target, rule *byte, k, sweeps int)
 func extrapolate64AVX512(dst, now, before, constants *byte, n int)
 
 //go:noescape
-func rescale64AVX512(dst, src, numerator, denominator, constants *byte, n int)
+func multiplyAbove64AVX512(dst, x, y, floor *byte, n int)
 
 //go:noescape
 func ratio64AVX512(y, x, constants *byte, n int)

@@ -2167,41 +2167,37 @@ test2:
 	VZEROUPPER
 	RET
 
-// func rescale32AVX2(dst *byte, src *byte, numerator *byte, denominator *byte, constants *byte, n int)
+// func multiplyAbove32AVX2(dst *byte, x *byte, y *byte, floor *byte, n int)
 // Requires: AVX
-TEXT ·rescale32AVX2(SB), NOSPLIT, $0-48
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), BX
-	MOVQ         numerator+16(FP), CX
-	MOVQ         denominator+24(FP), DX
-	MOVQ         constants+32(FP), SI
-	VBROADCASTSS (SI), Y0
-	MOVQ         n+40(FP), DI
-	JMP          test2
+TEXT ·multiplyAbove32AVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), BX
+	MOVQ y+16(FP), CX
+	MOVQ floor+24(FP), DX
+	MOVQ n+32(FP), SI
+	JMP  test2
 
 loop1:
+	VMOVUPS (BX), Y0
 	VMOVUPS (CX), Y1
-	VMOVUPS (DX), Y2
-	VDIVPS  Y2, Y1, Y1
-	VMOVUPS (BX), Y2
-	VMULPS  Y2, Y1, Y1
-	VMAXPS  Y0, Y1, Y1
-	VMOVUPS Y1, (AX)
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS (DX), Y1
+	VMAXPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(BX), Y0
 	VMOVUPS 32(CX), Y1
-	VMOVUPS 32(DX), Y2
-	VDIVPS  Y2, Y1, Y1
-	VMOVUPS 32(BX), Y2
-	VMULPS  Y2, Y1, Y1
-	VMAXPS  Y0, Y1, Y1
-	VMOVUPS Y1, 32(AX)
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS 32(DX), Y1
+	VMAXPS  Y1, Y0, Y0
+	VMOVUPS Y0, 32(AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, BX
 	ADDQ    $+64, CX
 	ADDQ    $+64, DX
-	ADDQ    $-16, DI
+	ADDQ    $-16, SI
 
 test2:
-	CMPQ DI, $+16
+	CMPQ SI, $+16
 	JGE  loop1
 	VZEROUPPER
 	RET
@@ -2272,78 +2268,206 @@ test2:
 	VZEROUPPER
 	RET
 
-// func sumLog32AVX2(x *byte, y *byte, constants *byte, n int) float64
+// func sumLog32AVX2(x *byte, y *byte, logTable *byte, n int) float64
 // Requires: AVX, AVX2, FMA3, SSE2
 TEXT ·sumLog32AVX2(SB), NOSPLIT, $0-40
 	MOVQ         x+0(FP), AX
 	MOVQ         y+8(FP), BX
-	MOVQ         constants+16(FP), CX
-	VBROADCASTSS (CX), Y0
-	VBROADCASTSS 4(CX), Y1
-	VBROADCASTSS 8(CX), Y2
-	VBROADCASTSS 12(CX), Y3
-	VBROADCASTSS 16(CX), Y4
-	VBROADCASTSS 20(CX), Y5
-	VBROADCASTSS 24(CX), Y6
-	VXORPS       Y7, Y7, Y7
+	MOVQ         logTable+16(FP), CX
+	VBROADCASTSS (CX), Y5
+	VBROADCASTSS 4(CX), Y6
+	VXORPS       Y0, Y0, Y0
 	MOVQ         n+24(FP), DX
 	JMP          test2
 
 loop1:
-	VMOVUPS     (BX), Y8
-	VPSUBD      Y0, Y8, Y9
-	VPSRAD      $0x17, Y9, Y9
-	VPSLLD      $0x17, Y9, Y10
-	VPSUBD      Y10, Y8, Y8
-	VCVTDQ2PS   Y9, Y9
-	VADDPS      Y1, Y8, Y10
-	VSUBPS      Y1, Y8, Y8
-	VDIVPS      Y10, Y8, Y8
-	VMULPS      Y8, Y8, Y11
-	VMULPS      Y2, Y9, Y9
-	VFMADD231PS Y3, Y8, Y9
-	VMULPS      Y11, Y8, Y8
-	VFMADD231PS Y4, Y8, Y9
-	VMULPS      Y11, Y8, Y8
-	VFMADD231PS Y5, Y8, Y9
-	VMULPS      Y11, Y8, Y8
-	VFMADD231PS Y6, Y8, Y9
-	VFMADD231PS (AX), Y9, Y7
-	VMOVUPS     32(BX), Y8
-	VPSUBD      Y0, Y8, Y9
-	VPSRAD      $0x17, Y9, Y9
-	VPSLLD      $0x17, Y9, Y10
-	VPSUBD      Y10, Y8, Y8
-	VCVTDQ2PS   Y9, Y9
-	VADDPS      Y1, Y8, Y10
-	VSUBPS      Y1, Y8, Y8
-	VDIVPS      Y10, Y8, Y8
-	VMULPS      Y8, Y8, Y11
-	VMULPS      Y2, Y9, Y9
-	VFMADD231PS Y3, Y8, Y9
-	VMULPS      Y11, Y8, Y8
-	VFMADD231PS Y4, Y8, Y9
-	VMULPS      Y11, Y8, Y8
-	VFMADD231PS Y5, Y8, Y9
-	VMULPS      Y11, Y8, Y8
-	VFMADD231PS Y6, Y8, Y9
-	VFMADD231PS 32(AX), Y9, Y7
-	ADDQ        $+64, AX
-	ADDQ        $+64, BX
-	ADDQ        $-16, DX
+	VMOVUPS      (BX), Y1
+	VPSUBD       Y5, Y1, Y2
+	VPSRAD       $0x17, Y2, Y2
+	VPSLLD       $0x17, Y2, Y3
+	VPSUBD       Y3, Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VADDPS       Y6, Y1, Y3
+	VSUBPS       Y6, Y1, Y1
+	VDIVPS       Y3, Y1, Y1
+	VMULPS       Y1, Y1, Y4
+	VBROADCASTSS 8(CX), Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS 12(CX), Y3
+	VFMADD231PS  Y3, Y1, Y2
+	VMULPS       Y4, Y1, Y1
+	VBROADCASTSS 16(CX), Y3
+	VFMADD231PS  Y3, Y1, Y2
+	VMULPS       Y4, Y1, Y1
+	VBROADCASTSS 20(CX), Y3
+	VFMADD231PS  Y3, Y1, Y2
+	VMULPS       Y4, Y1, Y1
+	VBROADCASTSS 24(CX), Y3
+	VFMADD231PS  Y3, Y1, Y2
+	VFMADD231PS  (AX), Y2, Y0
+	VMOVUPS      32(BX), Y1
+	VPSUBD       Y5, Y1, Y2
+	VPSRAD       $0x17, Y2, Y2
+	VPSLLD       $0x17, Y2, Y3
+	VPSUBD       Y3, Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VADDPS       Y6, Y1, Y3
+	VSUBPS       Y6, Y1, Y1
+	VDIVPS       Y3, Y1, Y1
+	VMULPS       Y1, Y1, Y4
+	VBROADCASTSS 8(CX), Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS 12(CX), Y3
+	VFMADD231PS  Y3, Y1, Y2
+	VMULPS       Y4, Y1, Y1
+	VBROADCASTSS 16(CX), Y3
+	VFMADD231PS  Y3, Y1, Y2
+	VMULPS       Y4, Y1, Y1
+	VBROADCASTSS 20(CX), Y3
+	VFMADD231PS  Y3, Y1, Y2
+	VMULPS       Y4, Y1, Y1
+	VBROADCASTSS 24(CX), Y3
+	VFMADD231PS  Y3, Y1, Y2
+	VFMADD231PS  32(AX), Y2, Y0
+	ADDQ         $+64, AX
+	ADDQ         $+64, BX
+	ADDQ         $-16, DX
 
 test2:
 	CMPQ         DX, $+16
 	JGE          loop1
-	VEXTRACTF128 $0x01, Y7, X10
-	VADDPS       X10, X7, X7
-	VUNPCKHPD    X7, X7, X10
-	VADDPS       X10, X7, X7
-	VMOVSHDUP    X7, X10
-	VADDPS       X10, X7, X7
-	VCVTSS2SD    X7, X7, X7
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPS       X3, X0, X0
+	VUNPCKHPD    X0, X0, X3
+	VADDPS       X3, X0, X0
+	VMOVSHDUP    X0, X3
+	VADDPS       X3, X0, X0
+	VCVTSS2SD    X0, X0, X0
 	VZEROUPPER
-	MOVSD        X7, ret+32(FP)
+	MOVSD        X0, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func power32AVX2(dst *byte, y *byte, constants *byte, logTable *byte, powerTable *byte, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·power32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         y+8(FP), BX
+	MOVQ         constants+16(FP), CX
+	MOVQ         powerTable+32(FP), DX
+	VBROADCASTSS (CX), Y0
+	VBROADCASTSS 4(CX), Y1
+	VBROADCASTSS 32(DX), Y2
+	VBROADCASTSS 36(DX), Y3
+	VBROADCASTSS 40(DX), Y4
+	VMULPS       Y4, Y1, Y1
+	MOVQ         logTable+24(FP), SI
+	VBROADCASTSS (SI), Y9
+	VBROADCASTSS 4(SI), Y10
+	VBROADCASTSS (DX), Y11
+	MOVQ         n+40(FP), DI
+	JMP          test2
+
+loop1:
+	VMOVUPS      (BX), Y5
+	VMAXPS       Y0, Y5, Y5
+	VPSUBD       Y9, Y5, Y6
+	VPSRAD       $0x17, Y6, Y6
+	VPSLLD       $0x17, Y6, Y7
+	VPSUBD       Y7, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VADDPS       Y10, Y5, Y7
+	VSUBPS       Y10, Y5, Y5
+	VDIVPS       Y7, Y5, Y5
+	VMULPS       Y5, Y5, Y8
+	VBROADCASTSS 8(SI), Y7
+	VMULPS       Y7, Y6, Y6
+	VBROADCASTSS 12(SI), Y7
+	VFMADD231PS  Y7, Y5, Y6
+	VMULPS       Y8, Y5, Y5
+	VBROADCASTSS 16(SI), Y7
+	VFMADD231PS  Y7, Y5, Y6
+	VMULPS       Y8, Y5, Y5
+	VBROADCASTSS 20(SI), Y7
+	VFMADD231PS  Y7, Y5, Y6
+	VMULPS       Y8, Y5, Y5
+	VBROADCASTSS 24(SI), Y7
+	VFMADD231PS  Y7, Y5, Y6
+	VMULPS       Y1, Y6, Y6
+	VMAXPS       Y2, Y6, Y6
+	VMINPS       Y3, Y6, Y6
+	VADDPS       Y11, Y6, Y7
+	VSUBPS       Y11, Y7, Y8
+	VSUBPS       Y8, Y6, Y6
+	VPSLLD       $0x17, Y7, Y7
+	VBROADCASTSS 4(DX), Y5
+	VBROADCASTSS 8(DX), Y8
+	VFMADD231PS  Y6, Y5, Y8
+	VBROADCASTSS 12(DX), Y5
+	VFMADD231PS  Y6, Y8, Y5
+	VBROADCASTSS 16(DX), Y8
+	VFMADD231PS  Y6, Y5, Y8
+	VBROADCASTSS 20(DX), Y5
+	VFMADD231PS  Y6, Y8, Y5
+	VBROADCASTSS 24(DX), Y8
+	VFMADD231PS  Y6, Y5, Y8
+	VBROADCASTSS 28(DX), Y5
+	VFMADD231PS  Y6, Y8, Y5
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      Y5, (AX)
+	VMOVUPS      32(BX), Y5
+	VMAXPS       Y0, Y5, Y5
+	VPSUBD       Y9, Y5, Y6
+	VPSRAD       $0x17, Y6, Y6
+	VPSLLD       $0x17, Y6, Y7
+	VPSUBD       Y7, Y5, Y5
+	VCVTDQ2PS    Y6, Y6
+	VADDPS       Y10, Y5, Y7
+	VSUBPS       Y10, Y5, Y5
+	VDIVPS       Y7, Y5, Y5
+	VMULPS       Y5, Y5, Y8
+	VBROADCASTSS 8(SI), Y7
+	VMULPS       Y7, Y6, Y6
+	VBROADCASTSS 12(SI), Y7
+	VFMADD231PS  Y7, Y5, Y6
+	VMULPS       Y8, Y5, Y5
+	VBROADCASTSS 16(SI), Y7
+	VFMADD231PS  Y7, Y5, Y6
+	VMULPS       Y8, Y5, Y5
+	VBROADCASTSS 20(SI), Y7
+	VFMADD231PS  Y7, Y5, Y6
+	VMULPS       Y8, Y5, Y5
+	VBROADCASTSS 24(SI), Y7
+	VFMADD231PS  Y7, Y5, Y6
+	VMULPS       Y1, Y6, Y6
+	VMAXPS       Y2, Y6, Y6
+	VMINPS       Y3, Y6, Y6
+	VADDPS       Y11, Y6, Y7
+	VSUBPS       Y11, Y7, Y8
+	VSUBPS       Y8, Y6, Y6
+	VPSLLD       $0x17, Y7, Y7
+	VBROADCASTSS 4(DX), Y5
+	VBROADCASTSS 8(DX), Y8
+	VFMADD231PS  Y6, Y5, Y8
+	VBROADCASTSS 12(DX), Y5
+	VFMADD231PS  Y6, Y8, Y5
+	VBROADCASTSS 16(DX), Y8
+	VFMADD231PS  Y6, Y5, Y8
+	VBROADCASTSS 20(DX), Y5
+	VFMADD231PS  Y6, Y8, Y5
+	VBROADCASTSS 24(DX), Y8
+	VFMADD231PS  Y6, Y5, Y8
+	VBROADCASTSS 28(DX), Y5
+	VFMADD231PS  Y6, Y8, Y5
+	VPADDD       Y7, Y5, Y5
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         $+64, AX
+	ADDQ         $+64, BX
+	ADDQ         $-16, DI
+
+test2:
+	CMPQ DI, $+16
+	JGE  loop1
 	VZEROUPPER
 	RET
 
@@ -4390,41 +4514,37 @@ test2:
 	VZEROUPPER
 	RET
 
-// func rescale64AVX2(dst *byte, src *byte, numerator *byte, denominator *byte, constants *byte, n int)
+// func multiplyAbove64AVX2(dst *byte, x *byte, y *byte, floor *byte, n int)
 // Requires: AVX
-TEXT ·rescale64AVX2(SB), NOSPLIT, $0-48
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), BX
-	MOVQ         numerator+16(FP), CX
-	MOVQ         denominator+24(FP), DX
-	MOVQ         constants+32(FP), SI
-	VBROADCASTSD (SI), Y0
-	MOVQ         n+40(FP), DI
-	JMP          test2
+TEXT ·multiplyAbove64AVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), BX
+	MOVQ y+16(FP), CX
+	MOVQ floor+24(FP), DX
+	MOVQ n+32(FP), SI
+	JMP  test2
 
 loop1:
+	VMOVUPS (BX), Y0
 	VMOVUPS (CX), Y1
-	VMOVUPS (DX), Y2
-	VDIVPD  Y2, Y1, Y1
-	VMOVUPS (BX), Y2
-	VMULPD  Y2, Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMOVUPS Y1, (AX)
+	VMULPD  Y1, Y0, Y0
+	VMOVUPS (DX), Y1
+	VMAXPD  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)
+	VMOVUPS 32(BX), Y0
 	VMOVUPS 32(CX), Y1
-	VMOVUPS 32(DX), Y2
-	VDIVPD  Y2, Y1, Y1
-	VMOVUPS 32(BX), Y2
-	VMULPD  Y2, Y1, Y1
-	VMAXPD  Y0, Y1, Y1
-	VMOVUPS Y1, 32(AX)
+	VMULPD  Y1, Y0, Y0
+	VMOVUPS 32(DX), Y1
+	VMAXPD  Y1, Y0, Y0
+	VMOVUPS Y0, 32(AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, BX
 	ADDQ    $+64, CX
 	ADDQ    $+64, DX
-	ADDQ    $-8, DI
+	ADDQ    $-8, SI
 
 test2:
-	CMPQ DI, $+8
+	CMPQ SI, $+8
 	JGE  loop1
 	VZEROUPPER
 	RET
@@ -7312,34 +7432,31 @@ test2:
 	VZEROUPPER
 	RET
 
-// func rescale32AVX512(dst *byte, src *byte, numerator *byte, denominator *byte, constants *byte, n int)
+// func multiplyAbove32AVX512(dst *byte, x *byte, y *byte, floor *byte, n int)
 // Requires: AVX, AVX512F
-TEXT ·rescale32AVX512(SB), NOSPLIT, $0-48
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), BX
-	MOVQ         numerator+16(FP), CX
-	MOVQ         denominator+24(FP), DX
-	MOVQ         constants+32(FP), SI
-	VBROADCASTSS (SI), Z0
-	MOVQ         n+40(FP), DI
-	JMP          test2
+TEXT ·multiplyAbove32AVX512(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), BX
+	MOVQ y+16(FP), CX
+	MOVQ floor+24(FP), DX
+	MOVQ n+32(FP), SI
+	JMP  test2
 
 loop1:
+	VMOVUPS (BX), Z0
 	VMOVUPS (CX), Z1
-	VMOVUPS (DX), Z2
-	VDIVPS  Z2, Z1, Z1
-	VMOVUPS (BX), Z2
-	VMULPS  Z2, Z1, Z1
-	VMAXPS  Z0, Z1, Z1
-	VMOVUPS Z1, (AX)
+	VMULPS  Z1, Z0, Z0
+	VMOVUPS (DX), Z1
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, BX
 	ADDQ    $+64, CX
 	ADDQ    $+64, DX
-	ADDQ    $-16, DI
+	ADDQ    $-16, SI
 
 test2:
-	CMPQ DI, $+16
+	CMPQ SI, $+16
 	JGE  loop1
 	VZEROUPPER
 	RET
@@ -7403,61 +7520,138 @@ test2:
 	VZEROUPPER
 	RET
 
-// func sumLog32AVX512(x *byte, y *byte, constants *byte, n int) float64
+// func sumLog32AVX512(x *byte, y *byte, logTable *byte, n int) float64
 // Requires: AVX, AVX512DQ, AVX512F, SSE2
 TEXT ·sumLog32AVX512(SB), NOSPLIT, $0-40
 	MOVQ         x+0(FP), AX
 	MOVQ         y+8(FP), BX
-	MOVQ         constants+16(FP), CX
-	VBROADCASTSS (CX), Z0
-	VBROADCASTSS 4(CX), Z1
-	VBROADCASTSS 8(CX), Z2
-	VBROADCASTSS 12(CX), Z3
-	VBROADCASTSS 16(CX), Z4
-	VBROADCASTSS 20(CX), Z5
-	VBROADCASTSS 24(CX), Z6
-	VXORPS       Z7, Z7, Z7
+	MOVQ         logTable+16(FP), CX
+	VBROADCASTSS (CX), Z5
+	VBROADCASTSS 4(CX), Z6
+	VXORPS       Z0, Z0, Z0
 	MOVQ         n+24(FP), DX
 	JMP          test2
 
 loop1:
-	VMOVUPS     (BX), Z8
-	VPSUBD      Z0, Z8, Z9
-	VPSRAD      $0x17, Z9, Z9
-	VPSLLD      $0x17, Z9, Z10
-	VPSUBD      Z10, Z8, Z8
-	VCVTDQ2PS   Z9, Z9
-	VADDPS      Z1, Z8, Z10
-	VSUBPS      Z1, Z8, Z8
-	VDIVPS      Z10, Z8, Z8
-	VMULPS      Z8, Z8, Z11
-	VMULPS      Z2, Z9, Z9
-	VFMADD231PS Z3, Z8, Z9
-	VMULPS      Z11, Z8, Z8
-	VFMADD231PS Z4, Z8, Z9
-	VMULPS      Z11, Z8, Z8
-	VFMADD231PS Z5, Z8, Z9
-	VMULPS      Z11, Z8, Z8
-	VFMADD231PS Z6, Z8, Z9
-	VFMADD231PS (AX), Z9, Z7
-	ADDQ        $+64, AX
-	ADDQ        $+64, BX
-	ADDQ        $-16, DX
+	VMOVUPS      (BX), Z1
+	VPSUBD       Z5, Z1, Z2
+	VPSRAD       $0x17, Z2, Z2
+	VPSLLD       $0x17, Z2, Z3
+	VPSUBD       Z3, Z1, Z1
+	VCVTDQ2PS    Z2, Z2
+	VADDPS       Z6, Z1, Z3
+	VSUBPS       Z6, Z1, Z1
+	VDIVPS       Z3, Z1, Z1
+	VMULPS       Z1, Z1, Z4
+	VBROADCASTSS 8(CX), Z3
+	VMULPS       Z3, Z2, Z2
+	VBROADCASTSS 12(CX), Z3
+	VFMADD231PS  Z3, Z1, Z2
+	VMULPS       Z4, Z1, Z1
+	VBROADCASTSS 16(CX), Z3
+	VFMADD231PS  Z3, Z1, Z2
+	VMULPS       Z4, Z1, Z1
+	VBROADCASTSS 20(CX), Z3
+	VFMADD231PS  Z3, Z1, Z2
+	VMULPS       Z4, Z1, Z1
+	VBROADCASTSS 24(CX), Z3
+	VFMADD231PS  Z3, Z1, Z2
+	VFMADD231PS  (AX), Z2, Z0
+	ADDQ         $+64, AX
+	ADDQ         $+64, BX
+	ADDQ         $-16, DX
 
 test2:
 	CMPQ          DX, $+16
 	JGE           loop1
-	VEXTRACTF64X4 $0x01, Z7, Y10
-	VADDPS        Y10, Y7, Y7
-	VEXTRACTF128  $0x01, Y7, X10
-	VADDPS        X10, X7, X7
-	VUNPCKHPD     X7, X7, X10
-	VADDPS        X10, X7, X7
-	VMOVSHDUP     X7, X10
-	VADDPS        X10, X7, X7
-	VCVTSS2SD     X7, X7, X7
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPS        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPS        X3, X0, X0
+	VUNPCKHPD     X0, X0, X3
+	VADDPS        X3, X0, X0
+	VMOVSHDUP     X0, X3
+	VADDPS        X3, X0, X0
+	VCVTSS2SD     X0, X0, X0
 	VZEROUPPER
-	MOVSD         X7, ret+32(FP)
+	MOVSD         X0, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func power32AVX512(dst *byte, y *byte, constants *byte, logTable *byte, powerTable *byte, n int)
+// Requires: AVX, AVX512F
+TEXT ·power32AVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         y+8(FP), BX
+	MOVQ         constants+16(FP), CX
+	MOVQ         powerTable+32(FP), DX
+	VBROADCASTSS (CX), Z0
+	VBROADCASTSS 4(CX), Z1
+	VBROADCASTSS 32(DX), Z2
+	VBROADCASTSS 36(DX), Z3
+	VBROADCASTSS 40(DX), Z4
+	VMULPS       Z4, Z1, Z1
+	MOVQ         logTable+24(FP), SI
+	VBROADCASTSS (SI), Z9
+	VBROADCASTSS 4(SI), Z10
+	VBROADCASTSS (DX), Z11
+	MOVQ         n+40(FP), DI
+	JMP          test2
+
+loop1:
+	VMOVUPS      (BX), Z5
+	VMAXPS       Z0, Z5, Z5
+	VPSUBD       Z9, Z5, Z6
+	VPSRAD       $0x17, Z6, Z6
+	VPSLLD       $0x17, Z6, Z7
+	VPSUBD       Z7, Z5, Z5
+	VCVTDQ2PS    Z6, Z6
+	VADDPS       Z10, Z5, Z7
+	VSUBPS       Z10, Z5, Z5
+	VDIVPS       Z7, Z5, Z5
+	VMULPS       Z5, Z5, Z8
+	VBROADCASTSS 8(SI), Z7
+	VMULPS       Z7, Z6, Z6
+	VBROADCASTSS 12(SI), Z7
+	VFMADD231PS  Z7, Z5, Z6
+	VMULPS       Z8, Z5, Z5
+	VBROADCASTSS 16(SI), Z7
+	VFMADD231PS  Z7, Z5, Z6
+	VMULPS       Z8, Z5, Z5
+	VBROADCASTSS 20(SI), Z7
+	VFMADD231PS  Z7, Z5, Z6
+	VMULPS       Z8, Z5, Z5
+	VBROADCASTSS 24(SI), Z7
+	VFMADD231PS  Z7, Z5, Z6
+	VMULPS       Z1, Z6, Z6
+	VMAXPS       Z2, Z6, Z6
+	VMINPS       Z3, Z6, Z6
+	VADDPS       Z11, Z6, Z7
+	VSUBPS       Z11, Z7, Z8
+	VSUBPS       Z8, Z6, Z6
+	VPSLLD       $0x17, Z7, Z7
+	VBROADCASTSS 4(DX), Z5
+	VBROADCASTSS 8(DX), Z8
+	VFMADD231PS  Z6, Z5, Z8
+	VBROADCASTSS 12(DX), Z5
+	VFMADD231PS  Z6, Z8, Z5
+	VBROADCASTSS 16(DX), Z8
+	VFMADD231PS  Z6, Z5, Z8
+	VBROADCASTSS 20(DX), Z5
+	VFMADD231PS  Z6, Z8, Z5
+	VBROADCASTSS 24(DX), Z8
+	VFMADD231PS  Z6, Z5, Z8
+	VBROADCASTSS 28(DX), Z5
+	VFMADD231PS  Z6, Z8, Z5
+	VPADDD       Z7, Z5, Z5
+	VMOVUPS      Z5, (AX)
+	ADDQ         $+64, AX
+	ADDQ         $+64, BX
+	ADDQ         $-16, DI
+
+test2:
+	CMPQ DI, $+16
+	JGE  loop1
 	VZEROUPPER
 	RET
 
@@ -10161,34 +10355,31 @@ test2:
 	VZEROUPPER
 	RET
 
-// func rescale64AVX512(dst *byte, src *byte, numerator *byte, denominator *byte, constants *byte, n int)
+// func multiplyAbove64AVX512(dst *byte, x *byte, y *byte, floor *byte, n int)
 // Requires: AVX, AVX512F
-TEXT ·rescale64AVX512(SB), NOSPLIT, $0-48
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), BX
-	MOVQ         numerator+16(FP), CX
-	MOVQ         denominator+24(FP), DX
-	MOVQ         constants+32(FP), SI
-	VBROADCASTSD (SI), Z0
-	MOVQ         n+40(FP), DI
-	JMP          test2
+TEXT ·multiplyAbove64AVX512(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), BX
+	MOVQ y+16(FP), CX
+	MOVQ floor+24(FP), DX
+	MOVQ n+32(FP), SI
+	JMP  test2
 
 loop1:
+	VMOVUPS (BX), Z0
 	VMOVUPS (CX), Z1
-	VMOVUPS (DX), Z2
-	VDIVPD  Z2, Z1, Z1
-	VMOVUPS (BX), Z2
-	VMULPD  Z2, Z1, Z1
-	VMAXPD  Z0, Z1, Z1
-	VMOVUPS Z1, (AX)
+	VMULPD  Z1, Z0, Z0
+	VMOVUPS (DX), Z1
+	VMAXPD  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)
 	ADDQ    $+64, AX
 	ADDQ    $+64, BX
 	ADDQ    $+64, CX
 	ADDQ    $+64, DX
-	ADDQ    $-8, DI
+	ADDQ    $-8, SI
 
 test2:
-	CMPQ DI, $+8
+	CMPQ SI, $+8
 	JGE  loop1
 	VZEROUPPER
 	RET

@@ -7,30 +7,31 @@ package simd
 var neon = instructionSet{
 	name: "neon",
 	single: routines{
-		rowStrips:   12,
-		tileStrips:  2,
-		gather:      gather32NEON,
-		dots:        dots32NEON,
-		multiply:    multiply32NEON,
-		sweep:       sweep32NEON,
-		transpose:   transpose32NEON,
-		extrapolate: extrapolate32NEON,
-		rescale:     rescale32NEON,
-		ratio:       ratio32NEON,
-		dot:         dot32NEON,
-		sumLog:      sumLog32NEON,
+		rowStrips:     12,
+		tileStrips:    2,
+		gather:        gather32NEON,
+		dots:          dots32NEON,
+		multiply:      multiply32NEON,
+		sweep:         sweep32NEON,
+		transpose:     transpose32NEON,
+		extrapolate:   extrapolate32NEON,
+		multiplyAbove: multiplyAbove32NEON,
+		ratio:         ratio32NEON,
+		dot:           dot32NEON,
+		sumLog:        sumLog32NEON,
+		power:         power32NEON,
 	},
 	double: routines{
-		rowStrips:   12,
-		tileStrips:  2,
-		gather:      gather64NEON,
-		dots:        dots64NEON,
-		multiply:    multiply64NEON,
-		sweep:       sweep64NEON,
-		extrapolate: extrapolate64NEON,
-		rescale:     rescale64NEON,
-		ratio:       ratio64NEON,
-		dot:         dot64NEON,
+		rowStrips:     12,
+		tileStrips:    2,
+		gather:        gather64NEON,
+		dots:          dots64NEON,
+		multiply:      multiply64NEON,
+		sweep:         sweep64NEON,
+		extrapolate:   extrapolate64NEON,
+		multiplyAbove: multiplyAbove64NEON,
+		ratio:         ratio64NEON,
+		dot:           dot64NEON,
 	},
 }
 
@@ -53,7 +54,7 @@ func transpose32NEON(dst, src *byte, dstStride, srcStride, rows, cols int)
 func extrapolate32NEON(dst, now, before, constants *byte, n int)
 
 //go:noescape
-func rescale32NEON(dst, src, numerator, denominator, constants *byte, n int)
+func multiplyAbove32NEON(dst, x, y, floor *byte, n int)
 
 //go:noescape
 func ratio32NEON(y, x, constants *byte, n int)
@@ -62,7 +63,10 @@ func ratio32NEON(y, x, constants *byte, n int)
 func dot32NEON(x, y *byte, n int) float64
 
 //go:noescape
-func sumLog32NEON(x, y, constants *byte, n int) float64
+func sumLog32NEON(x, y, logTable *byte, n int) float64
+
+//go:noescape
+func power32NEON(dst, y, constants, logTable, powerTable *byte, n int)
 
 //go:noescape
 func gather64NEON(dst, start, index, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
@@ -80,7 +84,7 @@ func sweep64NEON(block, target, rule *byte, k, sweeps int)
 func extrapolate64NEON(dst, now, before, constants *byte, n int)
 
 //go:noescape
-func rescale64NEON(dst, src, numerator, denominator, constants *byte, n int)
+func multiplyAbove64NEON(dst, x, y, floor *byte, n int)
 
 //go:noescape
 func ratio64NEON(y, x, constants *byte, n int)

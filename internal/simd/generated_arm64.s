@@ -2908,54 +2908,48 @@ test2:
 	BGE loop1
 	RET
 
-// func rescale32NEON(dst, src, numerator, denominator, constants *byte, n int)
-TEXT ·rescale32NEON(SB), NOSPLIT, $0-48
+// func multiplyAbove32NEON(dst, x, y, floor *byte, n int)
+TEXT ·multiplyAbove32NEON(SB), NOSPLIT, $0-40
 	MOVD dst+0(FP), R1
-	MOVD src+8(FP), R2
-	MOVD numerator+16(FP), R3
-	MOVD denominator+24(FP), R4
-	MOVD constants+32(FP), R5
-	VLD1R (R5), [V0.S4]
-	MOVD n+40(FP), R6
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	MOVD floor+24(FP), R4
+	MOVD n+32(FP), R5
 	B test2
 
 loop1:
+	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
-	FMOVQ 0(R4), F2
-	WORD $0x6e22fc21 // FDIV v1 v1 v2
-	FMOVQ 0(R2), F2
-	WORD $0x6e22dc21 // FMUL v1 v1 v2
-	WORD $0x4e20f421 // FMAX v1 v1 v0
-	FMOVQ F1, 0(R1)
+	WORD $0x6e21dc00 // FMUL v0 v0 v1
+	FMOVQ 0(R4), F1
+	WORD $0x4e21f400 // FMAX v0 v0 v1
+	FMOVQ F0, 0(R1)
+	FMOVQ 16(R2), F0
 	FMOVQ 16(R3), F1
-	FMOVQ 16(R4), F2
-	WORD $0x6e22fc21 // FDIV v1 v1 v2
-	FMOVQ 16(R2), F2
-	WORD $0x6e22dc21 // FMUL v1 v1 v2
-	WORD $0x4e20f421 // FMAX v1 v1 v0
-	FMOVQ F1, 16(R1)
+	WORD $0x6e21dc00 // FMUL v0 v0 v1
+	FMOVQ 16(R4), F1
+	WORD $0x4e21f400 // FMAX v0 v0 v1
+	FMOVQ F0, 16(R1)
+	FMOVQ 32(R2), F0
 	FMOVQ 32(R3), F1
-	FMOVQ 32(R4), F2
-	WORD $0x6e22fc21 // FDIV v1 v1 v2
-	FMOVQ 32(R2), F2
-	WORD $0x6e22dc21 // FMUL v1 v1 v2
-	WORD $0x4e20f421 // FMAX v1 v1 v0
-	FMOVQ F1, 32(R1)
+	WORD $0x6e21dc00 // FMUL v0 v0 v1
+	FMOVQ 32(R4), F1
+	WORD $0x4e21f400 // FMAX v0 v0 v1
+	FMOVQ F0, 32(R1)
+	FMOVQ 48(R2), F0
 	FMOVQ 48(R3), F1
-	FMOVQ 48(R4), F2
-	WORD $0x6e22fc21 // FDIV v1 v1 v2
-	FMOVQ 48(R2), F2
-	WORD $0x6e22dc21 // FMUL v1 v1 v2
-	WORD $0x4e20f421 // FMAX v1 v1 v0
-	FMOVQ F1, 48(R1)
+	WORD $0x6e21dc00 // FMUL v0 v0 v1
+	FMOVQ 48(R4), F1
+	WORD $0x4e21f400 // FMAX v0 v0 v1
+	FMOVQ F0, 48(R1)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
-	ADD $-16, R6
+	ADD $-16, R5
 
 test2:
-	CMP $16, R6
+	CMP $16, R5
 	BGE loop1
 	RET
 
@@ -3038,109 +3032,139 @@ test2:
 	FMOVD F0, ret+24(FP)
 	RET
 
-// func sumLog32NEON(x, y, constants *byte, n int) float64
+// func sumLog32NEON(x, y, logTable *byte, n int) float64
 TEXT ·sumLog32NEON(SB), NOSPLIT, $0-40
 	MOVD x+0(FP), R1
 	MOVD y+8(FP), R2
-	MOVD constants+16(FP), R3
-	VLD1R (R3), [V0.S4]
+	MOVD logTable+16(FP), R3
+	VLD1R (R3), [V5.S4]
 	ADD $4, R3, R0
-	VLD1R (R0), [V1.S4]
-	ADD $8, R3, R0
-	VLD1R (R0), [V2.S4]
-	ADD $12, R3, R0
-	VLD1R (R0), [V3.S4]
-	ADD $16, R3, R0
-	VLD1R (R0), [V4.S4]
-	ADD $20, R3, R0
-	VLD1R (R0), [V5.S4]
-	ADD $24, R3, R0
 	VLD1R (R0), [V6.S4]
-	WORD $0x6e271ce7 // EOR v7 v7 v7
+	WORD $0x6e201c00 // EOR v0 v0 v0
 	MOVD n+24(FP), R4
 	B test2
 
 loop1:
-	FMOVQ 0(R2), F8
-	WORD $0x6ea08509 // SUB v9 v8 v0
-	WORD $0x4f290529 // SSHR #23 v9 v9
-	VSHL $23, V9.S4, V10.S4
-	WORD $0x6eaa8508 // SUB v8 v8 v10
-	WORD $0x4e21d929 // SCVTF v9 v9
-	WORD $0x4e21d50a // FADD v10 v8 v1
-	WORD $0x4ea1d508 // FSUB v8 v8 v1
-	WORD $0x6e2afd08 // FDIV v8 v8 v10
-	WORD $0x6e28dd0b // FMUL v11 v8 v8
-	WORD $0x6e22dd29 // FMUL v9 v9 v2
-	VFMLA V3.S4, V8.S4, V9.S4
-	WORD $0x6e2bdd08 // FMUL v8 v8 v11
-	VFMLA V4.S4, V8.S4, V9.S4
-	WORD $0x6e2bdd08 // FMUL v8 v8 v11
-	VFMLA V5.S4, V8.S4, V9.S4
-	WORD $0x6e2bdd08 // FMUL v8 v8 v11
-	VFMLA V6.S4, V8.S4, V9.S4
+	FMOVQ 0(R2), F1
+	WORD $0x6ea58422 // SUB v2 v1 v5
+	WORD $0x4f290442 // SSHR #23 v2 v2
+	VSHL $23, V2.S4, V3.S4
+	WORD $0x6ea38421 // SUB v1 v1 v3
+	WORD $0x4e21d842 // SCVTF v2 v2
+	WORD $0x4e26d423 // FADD v3 v1 v6
+	WORD $0x4ea6d421 // FSUB v1 v1 v6
+	WORD $0x6e23fc21 // FDIV v1 v1 v3
+	WORD $0x6e21dc24 // FMUL v4 v1 v1
+	ADD $8, R3, R0
+	VLD1R (R0), [V3.S4]
+	WORD $0x6e23dc42 // FMUL v2 v2 v3
+	ADD $12, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
+	WORD $0x6e24dc21 // FMUL v1 v1 v4
+	ADD $16, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
+	WORD $0x6e24dc21 // FMUL v1 v1 v4
+	ADD $20, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
+	WORD $0x6e24dc21 // FMUL v1 v1 v4
+	ADD $24, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
 	FMOVQ 0(R1), F31
-	VFMLA V31.S4, V9.S4, V7.S4
-	FMOVQ 16(R2), F8
-	WORD $0x6ea08509 // SUB v9 v8 v0
-	WORD $0x4f290529 // SSHR #23 v9 v9
-	VSHL $23, V9.S4, V10.S4
-	WORD $0x6eaa8508 // SUB v8 v8 v10
-	WORD $0x4e21d929 // SCVTF v9 v9
-	WORD $0x4e21d50a // FADD v10 v8 v1
-	WORD $0x4ea1d508 // FSUB v8 v8 v1
-	WORD $0x6e2afd08 // FDIV v8 v8 v10
-	WORD $0x6e28dd0b // FMUL v11 v8 v8
-	WORD $0x6e22dd29 // FMUL v9 v9 v2
-	VFMLA V3.S4, V8.S4, V9.S4
-	WORD $0x6e2bdd08 // FMUL v8 v8 v11
-	VFMLA V4.S4, V8.S4, V9.S4
-	WORD $0x6e2bdd08 // FMUL v8 v8 v11
-	VFMLA V5.S4, V8.S4, V9.S4
-	WORD $0x6e2bdd08 // FMUL v8 v8 v11
-	VFMLA V6.S4, V8.S4, V9.S4
+	VFMLA V31.S4, V2.S4, V0.S4
+	FMOVQ 16(R2), F1
+	WORD $0x6ea58422 // SUB v2 v1 v5
+	WORD $0x4f290442 // SSHR #23 v2 v2
+	VSHL $23, V2.S4, V3.S4
+	WORD $0x6ea38421 // SUB v1 v1 v3
+	WORD $0x4e21d842 // SCVTF v2 v2
+	WORD $0x4e26d423 // FADD v3 v1 v6
+	WORD $0x4ea6d421 // FSUB v1 v1 v6
+	WORD $0x6e23fc21 // FDIV v1 v1 v3
+	WORD $0x6e21dc24 // FMUL v4 v1 v1
+	ADD $8, R3, R0
+	VLD1R (R0), [V3.S4]
+	WORD $0x6e23dc42 // FMUL v2 v2 v3
+	ADD $12, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
+	WORD $0x6e24dc21 // FMUL v1 v1 v4
+	ADD $16, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
+	WORD $0x6e24dc21 // FMUL v1 v1 v4
+	ADD $20, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
+	WORD $0x6e24dc21 // FMUL v1 v1 v4
+	ADD $24, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
 	FMOVQ 16(R1), F31
-	VFMLA V31.S4, V9.S4, V7.S4
-	FMOVQ 32(R2), F8
-	WORD $0x6ea08509 // SUB v9 v8 v0
-	WORD $0x4f290529 // SSHR #23 v9 v9
-	VSHL $23, V9.S4, V10.S4
-	WORD $0x6eaa8508 // SUB v8 v8 v10
-	WORD $0x4e21d929 // SCVTF v9 v9
-	WORD $0x4e21d50a // FADD v10 v8 v1
-	WORD $0x4ea1d508 // FSUB v8 v8 v1
-	WORD $0x6e2afd08 // FDIV v8 v8 v10
-	WORD $0x6e28dd0b // FMUL v11 v8 v8
-	WORD $0x6e22dd29 // FMUL v9 v9 v2
-	VFMLA V3.S4, V8.S4, V9.S4
-	WORD $0x6e2bdd08 // FMUL v8 v8 v11
-	VFMLA V4.S4, V8.S4, V9.S4
-	WORD $0x6e2bdd08 // FMUL v8 v8 v11
-	VFMLA V5.S4, V8.S4, V9.S4
-	WORD $0x6e2bdd08 // FMUL v8 v8 v11
-	VFMLA V6.S4, V8.S4, V9.S4
+	VFMLA V31.S4, V2.S4, V0.S4
+	FMOVQ 32(R2), F1
+	WORD $0x6ea58422 // SUB v2 v1 v5
+	WORD $0x4f290442 // SSHR #23 v2 v2
+	VSHL $23, V2.S4, V3.S4
+	WORD $0x6ea38421 // SUB v1 v1 v3
+	WORD $0x4e21d842 // SCVTF v2 v2
+	WORD $0x4e26d423 // FADD v3 v1 v6
+	WORD $0x4ea6d421 // FSUB v1 v1 v6
+	WORD $0x6e23fc21 // FDIV v1 v1 v3
+	WORD $0x6e21dc24 // FMUL v4 v1 v1
+	ADD $8, R3, R0
+	VLD1R (R0), [V3.S4]
+	WORD $0x6e23dc42 // FMUL v2 v2 v3
+	ADD $12, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
+	WORD $0x6e24dc21 // FMUL v1 v1 v4
+	ADD $16, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
+	WORD $0x6e24dc21 // FMUL v1 v1 v4
+	ADD $20, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
+	WORD $0x6e24dc21 // FMUL v1 v1 v4
+	ADD $24, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
 	FMOVQ 32(R1), F31
-	VFMLA V31.S4, V9.S4, V7.S4
-	FMOVQ 48(R2), F8
-	WORD $0x6ea08509 // SUB v9 v8 v0
-	WORD $0x4f290529 // SSHR #23 v9 v9
-	VSHL $23, V9.S4, V10.S4
-	WORD $0x6eaa8508 // SUB v8 v8 v10
-	WORD $0x4e21d929 // SCVTF v9 v9
-	WORD $0x4e21d50a // FADD v10 v8 v1
-	WORD $0x4ea1d508 // FSUB v8 v8 v1
-	WORD $0x6e2afd08 // FDIV v8 v8 v10
-	WORD $0x6e28dd0b // FMUL v11 v8 v8
-	WORD $0x6e22dd29 // FMUL v9 v9 v2
-	VFMLA V3.S4, V8.S4, V9.S4
-	WORD $0x6e2bdd08 // FMUL v8 v8 v11
-	VFMLA V4.S4, V8.S4, V9.S4
-	WORD $0x6e2bdd08 // FMUL v8 v8 v11
-	VFMLA V5.S4, V8.S4, V9.S4
-	WORD $0x6e2bdd08 // FMUL v8 v8 v11
-	VFMLA V6.S4, V8.S4, V9.S4
+	VFMLA V31.S4, V2.S4, V0.S4
+	FMOVQ 48(R2), F1
+	WORD $0x6ea58422 // SUB v2 v1 v5
+	WORD $0x4f290442 // SSHR #23 v2 v2
+	VSHL $23, V2.S4, V3.S4
+	WORD $0x6ea38421 // SUB v1 v1 v3
+	WORD $0x4e21d842 // SCVTF v2 v2
+	WORD $0x4e26d423 // FADD v3 v1 v6
+	WORD $0x4ea6d421 // FSUB v1 v1 v6
+	WORD $0x6e23fc21 // FDIV v1 v1 v3
+	WORD $0x6e21dc24 // FMUL v4 v1 v1
+	ADD $8, R3, R0
+	VLD1R (R0), [V3.S4]
+	WORD $0x6e23dc42 // FMUL v2 v2 v3
+	ADD $12, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
+	WORD $0x6e24dc21 // FMUL v1 v1 v4
+	ADD $16, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
+	WORD $0x6e24dc21 // FMUL v1 v1 v4
+	ADD $20, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
+	WORD $0x6e24dc21 // FMUL v1 v1 v4
+	ADD $24, R3, R0
+	VLD1R (R0), [V3.S4]
+	VFMLA V3.S4, V1.S4, V2.S4
 	FMOVQ 48(R1), F31
-	VFMLA V31.S4, V9.S4, V7.S4
+	VFMLA V31.S4, V2.S4, V0.S4
 	ADD $64, R1
 	ADD $64, R2
 	ADD $-16, R4
@@ -3148,10 +3172,276 @@ loop1:
 test2:
 	CMP $16, R4
 	BGE loop1
-	WORD $0x6e27d4e7 // FADDP v7 v7 v7
-	WORD $0x6e27d4e7 // FADDP v7 v7 v7
-	FCVTSD F7, F7
-	FMOVD F7, ret+32(FP)
+	WORD $0x6e20d400 // FADDP v0 v0 v0
+	WORD $0x6e20d400 // FADDP v0 v0 v0
+	FCVTSD F0, F0
+	FMOVD F0, ret+32(FP)
+	RET
+
+// func power32NEON(dst, y, constants, logTable, powerTable *byte, n int)
+TEXT ·power32NEON(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R1
+	MOVD y+8(FP), R2
+	MOVD constants+16(FP), R3
+	MOVD powerTable+32(FP), R4
+	VLD1R (R3), [V0.S4]
+	ADD $4, R3, R0
+	VLD1R (R0), [V1.S4]
+	ADD $32, R4, R0
+	VLD1R (R0), [V2.S4]
+	ADD $36, R4, R0
+	VLD1R (R0), [V3.S4]
+	ADD $40, R4, R0
+	VLD1R (R0), [V4.S4]
+	WORD $0x6e24dc21 // FMUL v1 v1 v4
+	MOVD logTable+24(FP), R5
+	VLD1R (R5), [V9.S4]
+	ADD $4, R5, R0
+	VLD1R (R0), [V10.S4]
+	VLD1R (R4), [V11.S4]
+	MOVD n+40(FP), R6
+	B test2
+
+loop1:
+	FMOVQ 0(R2), F5
+	WORD $0x4e20f4a5 // FMAX v5 v5 v0
+	WORD $0x6ea984a6 // SUB v6 v5 v9
+	WORD $0x4f2904c6 // SSHR #23 v6 v6
+	VSHL $23, V6.S4, V7.S4
+	WORD $0x6ea784a5 // SUB v5 v5 v7
+	WORD $0x4e21d8c6 // SCVTF v6 v6
+	WORD $0x4e2ad4a7 // FADD v7 v5 v10
+	WORD $0x4eaad4a5 // FSUB v5 v5 v10
+	WORD $0x6e27fca5 // FDIV v5 v5 v7
+	WORD $0x6e25dca8 // FMUL v8 v5 v5
+	ADD $8, R5, R0
+	VLD1R (R0), [V7.S4]
+	WORD $0x6e27dcc6 // FMUL v6 v6 v7
+	ADD $12, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e28dca5 // FMUL v5 v5 v8
+	ADD $16, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e28dca5 // FMUL v5 v5 v8
+	ADD $20, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e28dca5 // FMUL v5 v5 v8
+	ADD $24, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e21dcc6 // FMUL v6 v6 v1
+	WORD $0x4e22f4c6 // FMAX v6 v6 v2
+	WORD $0x4ea3f4c6 // FMIN v6 v6 v3
+	WORD $0x4e2bd4c7 // FADD v7 v6 v11
+	WORD $0x4eabd4e8 // FSUB v8 v7 v11
+	WORD $0x4ea8d4c6 // FSUB v6 v6 v8
+	VSHL $23, V7.S4, V7.S4
+	ADD $4, R4, R0
+	VLD1R (R0), [V5.S4]
+	ADD $8, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V6.S4, V5.S4, V8.S4
+	ADD $12, R4, R0
+	VLD1R (R0), [V5.S4]
+	VFMLA V6.S4, V8.S4, V5.S4
+	ADD $16, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V6.S4, V5.S4, V8.S4
+	ADD $20, R4, R0
+	VLD1R (R0), [V5.S4]
+	VFMLA V6.S4, V8.S4, V5.S4
+	ADD $24, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V6.S4, V5.S4, V8.S4
+	ADD $28, R4, R0
+	VLD1R (R0), [V5.S4]
+	VFMLA V6.S4, V8.S4, V5.S4
+	WORD $0x4ea784a5 // ADD v5 v5 v7
+	FMOVQ F5, 0(R1)
+	FMOVQ 16(R2), F5
+	WORD $0x4e20f4a5 // FMAX v5 v5 v0
+	WORD $0x6ea984a6 // SUB v6 v5 v9
+	WORD $0x4f2904c6 // SSHR #23 v6 v6
+	VSHL $23, V6.S4, V7.S4
+	WORD $0x6ea784a5 // SUB v5 v5 v7
+	WORD $0x4e21d8c6 // SCVTF v6 v6
+	WORD $0x4e2ad4a7 // FADD v7 v5 v10
+	WORD $0x4eaad4a5 // FSUB v5 v5 v10
+	WORD $0x6e27fca5 // FDIV v5 v5 v7
+	WORD $0x6e25dca8 // FMUL v8 v5 v5
+	ADD $8, R5, R0
+	VLD1R (R0), [V7.S4]
+	WORD $0x6e27dcc6 // FMUL v6 v6 v7
+	ADD $12, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e28dca5 // FMUL v5 v5 v8
+	ADD $16, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e28dca5 // FMUL v5 v5 v8
+	ADD $20, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e28dca5 // FMUL v5 v5 v8
+	ADD $24, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e21dcc6 // FMUL v6 v6 v1
+	WORD $0x4e22f4c6 // FMAX v6 v6 v2
+	WORD $0x4ea3f4c6 // FMIN v6 v6 v3
+	WORD $0x4e2bd4c7 // FADD v7 v6 v11
+	WORD $0x4eabd4e8 // FSUB v8 v7 v11
+	WORD $0x4ea8d4c6 // FSUB v6 v6 v8
+	VSHL $23, V7.S4, V7.S4
+	ADD $4, R4, R0
+	VLD1R (R0), [V5.S4]
+	ADD $8, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V6.S4, V5.S4, V8.S4
+	ADD $12, R4, R0
+	VLD1R (R0), [V5.S4]
+	VFMLA V6.S4, V8.S4, V5.S4
+	ADD $16, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V6.S4, V5.S4, V8.S4
+	ADD $20, R4, R0
+	VLD1R (R0), [V5.S4]
+	VFMLA V6.S4, V8.S4, V5.S4
+	ADD $24, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V6.S4, V5.S4, V8.S4
+	ADD $28, R4, R0
+	VLD1R (R0), [V5.S4]
+	VFMLA V6.S4, V8.S4, V5.S4
+	WORD $0x4ea784a5 // ADD v5 v5 v7
+	FMOVQ F5, 16(R1)
+	FMOVQ 32(R2), F5
+	WORD $0x4e20f4a5 // FMAX v5 v5 v0
+	WORD $0x6ea984a6 // SUB v6 v5 v9
+	WORD $0x4f2904c6 // SSHR #23 v6 v6
+	VSHL $23, V6.S4, V7.S4
+	WORD $0x6ea784a5 // SUB v5 v5 v7
+	WORD $0x4e21d8c6 // SCVTF v6 v6
+	WORD $0x4e2ad4a7 // FADD v7 v5 v10
+	WORD $0x4eaad4a5 // FSUB v5 v5 v10
+	WORD $0x6e27fca5 // FDIV v5 v5 v7
+	WORD $0x6e25dca8 // FMUL v8 v5 v5
+	ADD $8, R5, R0
+	VLD1R (R0), [V7.S4]
+	WORD $0x6e27dcc6 // FMUL v6 v6 v7
+	ADD $12, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e28dca5 // FMUL v5 v5 v8
+	ADD $16, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e28dca5 // FMUL v5 v5 v8
+	ADD $20, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e28dca5 // FMUL v5 v5 v8
+	ADD $24, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e21dcc6 // FMUL v6 v6 v1
+	WORD $0x4e22f4c6 // FMAX v6 v6 v2
+	WORD $0x4ea3f4c6 // FMIN v6 v6 v3
+	WORD $0x4e2bd4c7 // FADD v7 v6 v11
+	WORD $0x4eabd4e8 // FSUB v8 v7 v11
+	WORD $0x4ea8d4c6 // FSUB v6 v6 v8
+	VSHL $23, V7.S4, V7.S4
+	ADD $4, R4, R0
+	VLD1R (R0), [V5.S4]
+	ADD $8, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V6.S4, V5.S4, V8.S4
+	ADD $12, R4, R0
+	VLD1R (R0), [V5.S4]
+	VFMLA V6.S4, V8.S4, V5.S4
+	ADD $16, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V6.S4, V5.S4, V8.S4
+	ADD $20, R4, R0
+	VLD1R (R0), [V5.S4]
+	VFMLA V6.S4, V8.S4, V5.S4
+	ADD $24, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V6.S4, V5.S4, V8.S4
+	ADD $28, R4, R0
+	VLD1R (R0), [V5.S4]
+	VFMLA V6.S4, V8.S4, V5.S4
+	WORD $0x4ea784a5 // ADD v5 v5 v7
+	FMOVQ F5, 32(R1)
+	FMOVQ 48(R2), F5
+	WORD $0x4e20f4a5 // FMAX v5 v5 v0
+	WORD $0x6ea984a6 // SUB v6 v5 v9
+	WORD $0x4f2904c6 // SSHR #23 v6 v6
+	VSHL $23, V6.S4, V7.S4
+	WORD $0x6ea784a5 // SUB v5 v5 v7
+	WORD $0x4e21d8c6 // SCVTF v6 v6
+	WORD $0x4e2ad4a7 // FADD v7 v5 v10
+	WORD $0x4eaad4a5 // FSUB v5 v5 v10
+	WORD $0x6e27fca5 // FDIV v5 v5 v7
+	WORD $0x6e25dca8 // FMUL v8 v5 v5
+	ADD $8, R5, R0
+	VLD1R (R0), [V7.S4]
+	WORD $0x6e27dcc6 // FMUL v6 v6 v7
+	ADD $12, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e28dca5 // FMUL v5 v5 v8
+	ADD $16, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e28dca5 // FMUL v5 v5 v8
+	ADD $20, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e28dca5 // FMUL v5 v5 v8
+	ADD $24, R5, R0
+	VLD1R (R0), [V7.S4]
+	VFMLA V7.S4, V5.S4, V6.S4
+	WORD $0x6e21dcc6 // FMUL v6 v6 v1
+	WORD $0x4e22f4c6 // FMAX v6 v6 v2
+	WORD $0x4ea3f4c6 // FMIN v6 v6 v3
+	WORD $0x4e2bd4c7 // FADD v7 v6 v11
+	WORD $0x4eabd4e8 // FSUB v8 v7 v11
+	WORD $0x4ea8d4c6 // FSUB v6 v6 v8
+	VSHL $23, V7.S4, V7.S4
+	ADD $4, R4, R0
+	VLD1R (R0), [V5.S4]
+	ADD $8, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V6.S4, V5.S4, V8.S4
+	ADD $12, R4, R0
+	VLD1R (R0), [V5.S4]
+	VFMLA V6.S4, V8.S4, V5.S4
+	ADD $16, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V6.S4, V5.S4, V8.S4
+	ADD $20, R4, R0
+	VLD1R (R0), [V5.S4]
+	VFMLA V6.S4, V8.S4, V5.S4
+	ADD $24, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V6.S4, V5.S4, V8.S4
+	ADD $28, R4, R0
+	VLD1R (R0), [V5.S4]
+	VFMLA V6.S4, V8.S4, V5.S4
+	WORD $0x4ea784a5 // ADD v5 v5 v7
+	FMOVQ F5, 48(R1)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $-16, R6
+
+test2:
+	CMP $16, R6
+	BGE loop1
 	RET
 
 // func gather64NEON(dst, start, index, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
@@ -5928,54 +6218,48 @@ test2:
 	BGE loop1
 	RET
 
-// func rescale64NEON(dst, src, numerator, denominator, constants *byte, n int)
-TEXT ·rescale64NEON(SB), NOSPLIT, $0-48
+// func multiplyAbove64NEON(dst, x, y, floor *byte, n int)
+TEXT ·multiplyAbove64NEON(SB), NOSPLIT, $0-40
 	MOVD dst+0(FP), R1
-	MOVD src+8(FP), R2
-	MOVD numerator+16(FP), R3
-	MOVD denominator+24(FP), R4
-	MOVD constants+32(FP), R5
-	VLD1R (R5), [V0.D2]
-	MOVD n+40(FP), R6
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	MOVD floor+24(FP), R4
+	MOVD n+32(FP), R5
 	B test2
 
 loop1:
+	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
-	FMOVQ 0(R4), F2
-	WORD $0x6e62fc21 // FDIV v1 v1 v2
-	FMOVQ 0(R2), F2
-	WORD $0x6e62dc21 // FMUL v1 v1 v2
-	WORD $0x4e60f421 // FMAX v1 v1 v0
-	FMOVQ F1, 0(R1)
+	WORD $0x6e61dc00 // FMUL v0 v0 v1
+	FMOVQ 0(R4), F1
+	WORD $0x4e61f400 // FMAX v0 v0 v1
+	FMOVQ F0, 0(R1)
+	FMOVQ 16(R2), F0
 	FMOVQ 16(R3), F1
-	FMOVQ 16(R4), F2
-	WORD $0x6e62fc21 // FDIV v1 v1 v2
-	FMOVQ 16(R2), F2
-	WORD $0x6e62dc21 // FMUL v1 v1 v2
-	WORD $0x4e60f421 // FMAX v1 v1 v0
-	FMOVQ F1, 16(R1)
+	WORD $0x6e61dc00 // FMUL v0 v0 v1
+	FMOVQ 16(R4), F1
+	WORD $0x4e61f400 // FMAX v0 v0 v1
+	FMOVQ F0, 16(R1)
+	FMOVQ 32(R2), F0
 	FMOVQ 32(R3), F1
-	FMOVQ 32(R4), F2
-	WORD $0x6e62fc21 // FDIV v1 v1 v2
-	FMOVQ 32(R2), F2
-	WORD $0x6e62dc21 // FMUL v1 v1 v2
-	WORD $0x4e60f421 // FMAX v1 v1 v0
-	FMOVQ F1, 32(R1)
+	WORD $0x6e61dc00 // FMUL v0 v0 v1
+	FMOVQ 32(R4), F1
+	WORD $0x4e61f400 // FMAX v0 v0 v1
+	FMOVQ F0, 32(R1)
+	FMOVQ 48(R2), F0
 	FMOVQ 48(R3), F1
-	FMOVQ 48(R4), F2
-	WORD $0x6e62fc21 // FDIV v1 v1 v2
-	FMOVQ 48(R2), F2
-	WORD $0x6e62dc21 // FMUL v1 v1 v2
-	WORD $0x4e60f421 // FMAX v1 v1 v0
-	FMOVQ F1, 48(R1)
+	WORD $0x6e61dc00 // FMUL v0 v0 v1
+	FMOVQ 48(R4), F1
+	WORD $0x4e61f400 // FMAX v0 v0 v1
+	FMOVQ F0, 48(R1)
 	ADD $64, R1
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
-	ADD $-8, R6
+	ADD $-8, R5
 
 test2:
-	CMP $8, R6
+	CMP $8, R5
 	BGE loop1
 	RET
 

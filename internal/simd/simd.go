@@ -21,16 +21,17 @@ type Float = sparse.Float
 type routines struct {
 	rowStrips, tileStrips int // the widest rows, in strips, of gather and dots, and of multiply
 
-	gather      func(dst, start, index, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
-	dots        func(dst, start, index, left, right *byte, leftStride, rightStride, rows, strips int)
-	multiply    func(dst, left, right *byte, dstStride, leftStride, leftStep, rightStride, rows, inner, strips, accumulate int)
-	sweep       func(block, target, rule *byte, k, sweeps int)
-	transpose   func(dst, src *byte, dstStride, srcStride, rows, cols int)
-	extrapolate func(dst, now, before, constants *byte, n int)
-	rescale     func(dst, src, numerator, denominator, constants *byte, n int)
-	ratio       func(y, x, constants *byte, n int)
-	dot         func(x, y *byte, n int) float64
-	sumLog      func(x, y, constants *byte, n int) float64
+	gather        func(dst, start, index, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
+	dots          func(dst, start, index, left, right *byte, leftStride, rightStride, rows, strips int)
+	multiply      func(dst, left, right *byte, dstStride, leftStride, leftStep, rightStride, rows, inner, strips, accumulate int)
+	sweep         func(block, target, rule *byte, k, sweeps int)
+	transpose     func(dst, src *byte, dstStride, srcStride, rows, cols int)
+	extrapolate   func(dst, now, before, constants *byte, n int)
+	multiplyAbove func(dst, x, y, floor *byte, n int)
+	ratio         func(y, x, constants *byte, n int)
+	dot           func(x, y *byte, n int) float64
+	sumLog        func(x, y, logTable *byte, n int) float64
+	power         func(dst, y, constants, logTable, powerTable *byte, n int)
 }
 
 type instructionSet struct {

@@ -208,8 +208,8 @@ func testElementwise[T Float](t *testing.T, rng *rand.Rand) {
 			}
 		}
 		c := &Constants[T]{0.7, 0.25}
-		Rescale(dst, x, y, z, c)
-		check(dst, func(i int) T { return max(x[i]*y[i]/z[i], 0.7) })
+		MultiplyAbove(dst, x, y, z)
+		check(dst, func(i int) T { return max(x[i]*y[i], z[i]) })
 		copy(dst, y)
 		Ratio(dst, x, c)
 		check(dst, func(i int) T { return x[i] / max(y[i], 0.7) })
@@ -217,6 +217,11 @@ func testElementwise[T Float](t *testing.T, rng *rand.Rand) {
 		Extrapolate(dst, x, z, c)
 		check(dst, func(i int) T { return max(x[i]+0.7*(x[i]-y[i]), x[i]/4) })
 		check(z, func(i int) T { return x[i] })
+
+		for _, exponent := range []T{-2, -1.5, -1, -0.5, 0, 0.3, 0.5, 1, 2.7} {
+			Power(dst, y, &Constants[T]{0.05, exponent})
+			check(dst, func(i int) T { return T(math.Pow(float64(max(y[i], 0.05)), float64(exponent))) })
+		}
 
 		var dot, logs float64
 		for i := range x {

@@ -14,6 +14,9 @@ var ErrDiverged = errors.New("the objective is no longer finite")
 // Rule says, from the objective after each iteration so far, whether a fit has converged.
 type Rule func(objective []float64) bool
 
+// exactFit is the share of the baseline below which a loss counts as nothing.
+const exactFit = 1e-6
+
 // Stalled is the usual Rule: the mean gain of the last window iterations is at
 // most tol times the smaller of the objective and its distance below baseline,
 // the objective of a model without topics. The distance matters because a good
@@ -26,7 +29,7 @@ func Stalled(tol, baseline float64, window int) Rule {
 		}
 		now := objective[last]
 		gain := (objective[last-window] - now) / float64(window)
-		return math.Abs(gain) <= tol*min(math.Abs(now), math.Abs(baseline-now))
+		return math.Abs(gain) <= tol*min(max(now, exactFit*baseline), math.Abs(baseline-now))
 	}
 }
 

@@ -2,6 +2,7 @@
 package sparse
 
 import (
+	"math"
 	"slices"
 
 	"github.com/nmfkit/nmfkit/internal/parallel"
@@ -100,4 +101,39 @@ func (m *Matrix[T]) Transpose(threads int) *Matrix[T] {
 		}
 	})
 	return out
+}
+
+// Band returns a view of rows lo to hi.
+func (m *Matrix[T]) Band(lo, hi int) *Matrix[T] {
+	first, end := m.Start[lo], m.Start[hi]
+	start := make([]int, hi-lo+1)
+	for i := range start {
+		start[i] = m.Start[lo+i] - first
+	}
+	return &Matrix[T]{Rows: hi - lo, Cols: m.Cols, Start: start, Index: m.Index[first:end], Value: m.Value[first:end]}
+}
+
+// Filter returns the entries that keep accepts.
+func (m *Matrix[T]) Filter(keep func(row int, column int32, value T) bool) *Matrix[T] {
+	out := &Matrix[T]{Rows: m.Rows, Cols: m.Cols, Start: make([]int, m.Rows+1)}
+	for i := range m.Rows {
+		index, value := m.Row(i)
+		for p, j := range index {
+			if keep(i, j, value[p]) {
+				out.Index, out.Value = append(out.Index, j), append(out.Value, value[p])
+			}
+		}
+		out.Start[i+1] = len(out.Index)
+	}
+	return out
+}
+
+// SplitMissing returns the entries that are numbers, and those that are missing. The second is nil if none is.
+func (m *Matrix[T]) SplitMissing() (observed, missing *Matrix[T]) {
+	isMissing := func(v T) bool { return math.IsNaN(float64(v)) }
+	if !slices.ContainsFunc(m.Value, isMissing) {
+		return m, nil
+	}
+	return m.Filter(func(_ int, _ int32, v T) bool { return !isMissing(v) }),
+		m.Filter(func(_ int, _ int32, v T) bool { return isMissing(v) })
 }

@@ -20,19 +20,18 @@ var extrapolate = kernel{
 	},
 }
 
-var rescale = kernel{
-	name: "rescale", pointers: "dst src numerator denominator constants", integers: "n",
+var multiplyAbove = kernel{
+	name: "multiplyAbove", pointers: "dst x y floor", integers: "n",
 	body: func(b *builder) {
-		dst, src, numerator, denominator := b.arg("dst"), b.arg("src"), b.arg("numerator"), b.arg("denominator")
-		floor, x, y := b.constant(b.arg("constants"), 0), b.vec(), b.vec()
-		b.eachGroup([]gpr{dst, src, numerator, denominator}, func(offset int) {
-			b.load(x, at(numerator, offset))
-			b.load(y, at(denominator, offset))
-			b.apply(div, x, x, y)
-			b.load(y, at(src, offset))
-			b.apply(mul, x, x, y)
-			b.apply(maximum, x, x, floor)
-			b.store(at(dst, offset), x)
+		dst, x, y, floor := b.arg("dst"), b.arg("x"), b.arg("y"), b.arg("floor")
+		result, v := b.vec(), b.vec()
+		b.eachGroup([]gpr{dst, x, y, floor}, func(offset int) {
+			b.load(result, at(x, offset))
+			b.load(v, at(y, offset))
+			b.apply(mul, result, result, v)
+			b.load(v, at(floor, offset))
+			b.apply(maximum, result, result, v)
+			b.store(at(dst, offset), result)
 		})
 	},
 }
@@ -66,42 +65,5 @@ var dot = kernel{
 			b.apply(add, sums[0], sums[0], sum)
 		}
 		b.returnSum(sums[0], v)
-	},
-}
-
-// sumLog splits y into m 2^e with m within a factor sqrt(2) of one, and takes
-// log m = 2 atanh((m-1)/(m+1)) from its series.
-var sumLog = kernel{
-	name: "sumLog", pointers: "x y constants", integers: "n", returnsSum: true, singleOnly: true,
-	body: func(b *builder) {
-		x, y, constants := b.arg("x"), b.arg("y"), b.arg("constants")
-		rootHalf, one, ln2 := b.constant(constants, 0), b.constant(constants, 1), b.constant(constants, 2)
-		var series [4]vec
-		for i := range series {
-			series[i] = b.constant(constants, 3+i)
-		}
-		sum, m, e, t, square := b.vec(), b.vec(), b.vec(), b.vec(), b.vec()
-		b.zero(sum)
-		b.eachGroup([]gpr{x, y}, func(offset int) {
-			b.load(m, at(y, offset))
-			b.apply(intSub, e, m, rootHalf)
-			b.shiftRight(e, e, 23)
-			b.shiftLeft(t, e, 23)
-			b.apply(intSub, m, m, t)
-			b.intToFloat(e, e)
-			b.apply(add, t, m, one)
-			b.apply(sub, m, m, one)
-			b.apply(div, m, m, t)
-			b.apply(mul, square, m, m)
-			b.apply(mul, e, e, ln2)
-			for i, coefficient := range series {
-				if i > 0 {
-					b.apply(mul, m, m, square)
-				}
-				b.fma(e, m, coefficient)
-			}
-			b.fmaFrom(sum, e, at(x, offset))
-		})
-		b.returnSum(sum, t)
 	},
 }

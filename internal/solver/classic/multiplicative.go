@@ -1,0 +1,267 @@
+package classic
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/nmfkit/nmfkit/internal/linalg"
+	"github.com/nmfkit/nmfkit/internal/parallel"
+	"github.com/nmfkit/nmfkit/internal/simd"
+	"github.com/nmfkit/nmfkit/internal/solver"
+	"github.com/nmfkit/nmfkit/internal/sparse"
+)
+
+// multiplicative minimizes a beta divergence by the updates of Févotte and Idier (2011). With Y = WH,
+//
+//	W <- W * ((X * Y^(beta-2)) H' / (Y^(beta-1) H' + penalty))^exponent
+//
+// and likewise H. The numerator visits only non-zeros. So does everything under
+// KL and Frobenius; other losses visit each cell of Y, a tile at a time.
+//
+// The loss of a pair of factors falls out of the next update of W, so that
+// update is made one step early and waits in next.
+type multiplicative[T simd.Float] struct {
+	*pair[T]
+	next     *factor[T]
+	beta     float64
+	constant float64 // the terms of the loss that hold X alone
+	floor    T       // keeps entries able to grow, and clear of subnormal numbers
+
+	// Each holds a floor and an exponent for simd.Power.
+	numeratorPower, denominatorPower, stepPower simd.Constants[T]
+
+	logs    []float64 // per row of X: its logarithmic term of the loss
+	ones    []T
+	floors  simd.Matrix[T] // a block of floor, with zeros for padding
+	columns simd.Matrix[T] // the other factor transposed, for tiles of Y
+	tiles   []simd.Matrix[T]
+	shared  simd.Matrix[T] // what the denominators of all blocks share
+}
+
+const (
+	tileColumns = 96
+	// numeratorCells is few enough that the gather finds in cache the rows that the dots fetched.
+	numeratorCells = 256
+)
+
+func newMultiplicative[T simd.Float](p *pair[T]) *multiplicative[T] {
+	beta := p.problem.Beta
+	s := &multiplicative[T]{
+		pair: p, next: newFactor[T](p.w.kept.Rows, p.k), beta: beta, floor: T(Knob["floor"]),
+		logs: make([]float64, p.w.kept.Rows), shared: simd.NewMatrix[T](max(simd.BlockRows[T](), p.k), p.k),
+	}
+	leastY := T(min(0x1p-23, 1e-3*slices.Min(p.problem.X.Value)*p.scale))
+	exponent := 1 / (max(beta, 2) - min(beta, 1))
+	if p.problem.Plain {
+		s.floor = T(math.Ldexp(1, -400))
+	} else {
+		s.floor = min(s.floor, max(leastY*leastY*1e4, 1e-18))
+		p.momentum = solver.NewMomentum(Knob["mb0"], Knob["mgrow"])
+	}
+	leastY = max(leastY, 1e-18)
+	s.numeratorPower, s.denominatorPower = simd.Constants[T]{leastY, T(beta - 2)}, simd.Constants[T]{leastY, T(beta - 1)}
+	s.stepPower = simd.Constants[T]{1e-30, T(exponent)}
+	s.floors = simd.NewMatrix[T](simd.BlockRows[T](), p.k)
+	linalg.ConvertInto(s.floors, simd.Matrix[T]{Rows: s.floors.Rows, Cols: p.k, Data: slices.Repeat([]T{s.floor}, p.k)}, 1)
+	s.constant = linalg.SumValues(p.problem.X, p.threads, func(x float64) float64 { return dataTerm(x*p.scale, beta) })
+	if beta != Frobenius {
+		p.w.tally.SumsOnly, p.h.tally.SumsOnly = !p.problem.Penalty.Any(), !p.problem.Penalty.Any()
+	}
+	if beta != Frobenius && beta != KL {
+		for range parallel.Threads(p.threads) {
+			s.tiles = append(s.tiles, simd.NewMatrix[T](simd.BlockRows[T](), tileColumns))
+		}
+		s.columns = simd.NewMatrix[T](p.k, max(p.w.kept.Rows, p.h.kept.Rows))
+	}
+	if beta == ItakuraSaito {
+		s.ones = slices.Repeat([]T{1}, numeratorCells+p.h.kept.Rows)
+	}
+	if !p.problem.Plain {
+		// An entry that starts at zero could never grow.
+		for _, f := range []*factor[T]{p.w.kept, p.h.kept} {
+			lift(f, p.threads)
+		}
+	}
+	s.update(s.w, s.w.kept, s.next, s.h.kept, 0)
+	return s
+}
+
+// lift raises the zeros of f to a small share of their column's mean.
+func lift[T simd.Float](f *factor[T], threads int) {
+	least := make([]T, f.Cols)
+	for j := range least {
+		least[j] = T(1e-6 * f.Sums[j] / float64(f.Rows))
+	}
+	parallel.Ranges(threads, f.Rows, 1024, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			for j, v := range f.Row(i) {
+				if v == 0 {
+					f.Row(i)[j] = least[j]
+				}
+			}
+		}
+	})
+}
+
+// dataTerm is the part of one cell's loss that update does not add up.
+func dataTerm(x, beta float64) float64 {
+	switch beta {
+	case KL:
+		return -x
+	case ItakuraSaito:
+		return -1 - math.Log(x)
+	case Frobenius:
+		return x * x / 2
+	}
+	return simd.Pow(x, beta) / (beta * (beta - 1))
+}
+
+func (s *multiplicative[T]) step() (fit, penalty float64) {
+	return s.advance(func(momentum float64, retry bool) float64 {
+		if retry {
+			s.update(s.w, s.w.kept, s.next, s.h.kept, 0)
+		}
+		s.w.trial, s.next = s.next, s.w.trial
+		s.update(s.h, s.h.kept, s.h.trial, s.w.trial, momentum)
+		clear(s.logs)
+		return s.update(s.w, s.w.trial, s.next, s.h.trial, momentum) + floats.Sum(s.logs) + s.constant
+	})
+}
+
+// factors returns the factors with the entries that only the floor holds up set to zero.
+func (s *multiplicative[T]) factors() (w, h simd.Matrix[T]) {
+	w, h = s.pair.factors()
+	for _, f := range []simd.Matrix[T]{w, h} {
+		parallel.Ranges(s.threads, len(f.Data), 1<<15, func(_, lo, hi int) {
+			for i, v := range f.Data[lo:hi] {
+				if v <= 4*s.floor {
+					f.Data[lo+i] = 0
+				}
+			}
+		})
+	}
+	return w, h
+}
+
+// update writes to the update of from. For W it returns the powers of Y in the loss of from and other.
+func (s *multiplicative[T]) update(own *side[T], from, to, other *factor[T], momentum float64) float64 {
+	penalty := own.penalty.onRows(from.Moments, other.Moments)
+	push := &simd.Constants[T]{T(momentum), T(Knob["keep"])}
+	denominator := s.denominator(other)
+	if s.beta != Frobenius {
+		own.pass.Kernel = func(worker int, mode simd.Mode, dst simd.Matrix[T], x *sparse.Matrix[T], first int, src simd.Matrix[T]) {
+			s.numerator(worker, mode, dst, x, first, from.Slice(first, first+dst.Rows), src, own == s.w)
+		}
+	}
+	return own.run(to, other, func(b linalg.Block[T]) (loss float64) {
+		rows, top := from.Slice(b.Lo, b.Hi), b.Product
+		bottom := s.scratch[b.Worker].block.Slice(0, rows.Rows)
+		denominator(b.Worker, bottom, rows)
+		if own.missing != nil {
+			s.leaveOutMissing(b, bottom, own.missing, rows, other.Matrix)
+		}
+		if own == s.w {
+			loss = s.powersOfY(rows, top, bottom)
+		}
+		if own.penalty.Any() {
+			addGradient(bottom, rows, penalty)
+		}
+		s.rescale(to.Slice(b.Lo, b.Hi), rows, top, bottom)
+		own.push(to, b, push)
+		return loss
+	})
+}
+
+// numerator is a linalg.Pass kernel that gathers with X * Y^(beta-2) in place of X.
+func (s *multiplicative[T]) numerator(worker int, mode simd.Mode, dst simd.Matrix[T], x *sparse.Matrix[T], first int, rows, other simd.Matrix[T], wantLoss bool) {
+	for lo, hi := 0, 0; lo < dst.Rows; lo = hi {
+		for hi++; hi < dst.Rows && x.Start[first+hi]-x.Start[first+lo] < numeratorCells; {
+			hi++
+		}
+		y := simd.Dots(s.scratch[worker].cells, x, first+lo, rows.Slice(lo, hi), other)
+		s.scratch[worker].cells = y
+		values := x.Value[x.Start[first+lo]:x.Start[first+hi]]
+		if s.beta == KL {
+			simd.Ratio(y, values, &s.numeratorPower)
+			if wantLoss {
+				s.logs[first+lo] = simd.SumLog(values, y)
+			}
+		} else {
+			if wantLoss && s.beta == ItakuraSaito {
+				s.logs[first+lo] = simd.SumLog(s.ones[:len(y)], y)
+			}
+			simd.Power(y, y, &s.numeratorPower)
+			for p, v := range values {
+				y[p] *= v
+			}
+		}
+		simd.GatherValues(mode, dst.Slice(lo, hi), x, first+lo, y, other)
+	}
+}
+
+// denominator returns a function that sets dst to Y^(beta-1) times other, for some rows of the factor being updated.
+func (s *multiplicative[T]) denominator(other *factor[T]) func(worker int, dst, rows simd.Matrix[T]) {
+	switch s.beta {
+	case KL:
+		linalg.ConvertInto(s.shared, simd.Matrix[float64]{Rows: s.shared.Rows, Cols: s.k, Data: other.Sums}, 1)
+		return func(_ int, dst, _ simd.Matrix[T]) { copy(dst.Data, s.shared.Data) }
+	case Frobenius:
+		gram := s.shared.Slice(0, s.k)
+		linalg.ConvertInto(gram, other.GramMatrix(), 1)
+		return func(_ int, dst, rows simd.Matrix[T]) { simd.Multiply(simd.Replace, dst, rows, gram) }
+	}
+	simd.Transpose(s.columns.Columns(0, other.Rows), other.Matrix)
+	return func(worker int, dst, rows simd.Matrix[T]) {
+		for lo, mode := 0, simd.Replace; lo < other.Rows; lo, mode = lo+tileColumns, simd.Add {
+			hi := min(other.Rows, lo+tileColumns)
+			tile := s.tiles[worker].Slice(0, rows.Rows).Columns(0, hi-lo)
+			simd.Multiply(simd.Replace, tile, rows, s.columns.Columns(lo, hi))
+			simd.Power(tile.Data, tile.Data, &s.denominatorPower)
+			simd.Multiply(mode, dst, tile, other.Slice(lo, hi))
+		}
+	}
+}
+
+// leaveOutMissing takes the missing cells out of a denominator.
+func (s *multiplicative[T]) leaveOutMissing(b linalg.Block[T], bottom simd.Matrix[T], missing *sparse.Matrix[T], rows, other simd.Matrix[T]) {
+	scratch := &s.scratch[b.Worker]
+	scratch.cells = simd.Dots(scratch.cells, missing, b.Lo, rows, other)
+	simd.Power(scratch.cells, scratch.cells, &s.denominatorPower)
+	theirs := scratch.spare.Slice(0, rows.Rows)
+	simd.GatherValues(simd.Replace, theirs, missing, b.Lo, scratch.cells, other)
+	for i, all := range bottom.Data {
+		bottom.Data[i] = max(all-theirs.Data[i], 1e-6*all) // any less is rounding error
+	}
+}
+
+// powersOfY returns a block's terms of the loss in Y^beta and X Y^(beta-1), which are its products with bottom and top.
+func (s *multiplicative[T]) powersOfY(rows, top, bottom simd.Matrix[T]) float64 {
+	sum := 0.0
+	if s.beta != ItakuraSaito {
+		sum += simd.Dot(rows.Data, bottom.Data) / s.beta
+	}
+	if s.beta != KL {
+		sum -= simd.Dot(rows.Data, top.Data) / (s.beta - 1)
+	}
+	return sum
+}
+
+func addGradient[T simd.Float](dst, rows simd.Matrix[T], penalty RowPenalty) {
+	for i := range dst.Rows {
+		sums := dst.Row(i)
+		for j, v := range rows.Row(i) {
+			sums[j] += T(penalty.L1[j] + penalty.Ridge[j]*float64(v))
+		}
+	}
+}
+
+// rescale sets dst = rows * (top/bottom)^exponent, and destroys bottom.
+func (s *multiplicative[T]) rescale(dst, rows, top, bottom simd.Matrix[T]) {
+	simd.Ratio(bottom.Data, top.Data, &s.stepPower)
+	if s.stepPower[1] != 1 {
+		simd.Power(bottom.Data, bottom.Data, &s.stepPower)
+	}
+	simd.MultiplyAbove(dst.Data, rows.Data, bottom.Data, s.floors.Data)
+}
