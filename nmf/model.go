@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/nmfkit/nmfkit/dataset"
+	"github.com/nmfkit/nmfkit/internal/solver/classic"
 )
 
 // Model is a fitted factorization of any Kind, with the labels of its data.
@@ -22,14 +23,15 @@ type Model struct {
 	recipe   dataset.Recipe
 	x        *dataset.Matrix // nil once saved and loaded, and for a streamed fit
 	nonZeros int
+	coverage *dataset.Coverage // set by Transform
 
 	w, h  *mat.Dense
 	names []string // given by the user; empty where a topic has none
 
-	timeline  *dataset.Timeline // temporal only
-	periodH   []*mat.Dense      // temporal only
-	intercept []float64         // logistic only
-	penalty   scaledPenalty     // classic only
+	timeline  *dataset.Timeline  // temporal only
+	periodH   []*mat.Dense       // temporal only
+	intercept []float64          // logistic only
+	penalty   classic.RowPenalty // as each row of W meets it, for Transform
 
 	history  History
 	stop     Stop
@@ -37,13 +39,6 @@ type Model struct {
 	elapsed  time.Duration
 
 	memo *memo // new whenever the factors or the rows are
-}
-
-// scaledPenalty is a Penalty in the units of the training data.
-type scaledPenalty struct {
-	L1W float64 `json:"l1_w"`
-	L1H float64 `json:"l1_h"`
-	L2  float64 `json:"l2"`
 }
 
 // History traces a fit. Its last entry is that of the returned factors.

@@ -69,6 +69,10 @@ type Penalty struct {
 	L1H float64 `json:"l1_h,omitempty"` // fewer terms per topic
 	L2W float64 `json:"l2_w,omitempty"`
 	L2H float64 `json:"l2_h,omitempty"`
+	// Absolute takes the weights as they stand, on sum(W), sum(H), |W|^2/2 and
+	// |H|^2/2, to repeat a study made with scikit-learn. Topics then keep the
+	// scale that the fit gave them.
+	Absolute bool `json:"absolute,omitempty"`
 }
 
 // Guide steers one topic towards seed words.

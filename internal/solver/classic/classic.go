@@ -27,17 +27,20 @@ type Data struct {
 	X       *sparse.Matrix[float64] // without the missing cells
 	Missing *sparse.Matrix[float64] // their pattern, or nil
 	Beta    float64
+
+	whole *sparse.Matrix[float64]
 }
 
 // NewData takes the NaN entries of x as missing.
 func NewData(x *sparse.Matrix[float64], beta float64) Data {
 	observed, missing := x.SplitMissing()
-	return Data{X: observed, Missing: missing, Beta: beta}
+	return Data{X: observed, Missing: missing, Beta: beta, whole: x}
 }
 
 // Problem is what a fit minimizes, and how.
 type Problem struct {
 	Data
+	// Penalty has no unit, unless it is Absolute.
 	Penalty Penalty
 	// Seeds holds, for each of the first topics, the terms that guide it.
 	Seeds [][]int32
@@ -100,6 +103,12 @@ const singleFloor = 2e-4
 
 // Fit runs from one start.
 func (f *Fitter) Fit(ctx context.Context, start linalg.Start, c solver.Control) (*Result, error) {
+	atRank := *f
+	atRank.problem.Penalty = f.problem.Penalty.inUnitsOf(f.problem.Data, start.Rank, c.Threads)
+	return atRank.fit(ctx, start, c)
+}
+
+func (f *Fitter) fit(ctx context.Context, start linalg.Start, c solver.Control) (*Result, error) {
 	var (
 		r    Result
 		w, h simd.Matrix[float64]
@@ -199,13 +208,9 @@ func (f *Fitter) finish(ctx context.Context, r *Result, w, h simd.Matrix[float64
 	hMoments.Scale(hScale)
 	r.RowPenalty = p.Penalty.onRows(wMoments, hMoments)
 
-	var fit float64
-	topics := &Topics{h: h, moments: hMoments, beta: p.Beta, threads: threads}
-	if p.Plain {
-		fit = topics.Loss(p.Data, w)
-	} else {
-		var err error
-		if fit, err = topics.Solve(ctx, p.Data, r.RowPenalty, w); err != nil {
+	if !p.Plain {
+		topics := &Topics{h: h, moments: hMoments, beta: p.Beta, threads: threads}
+		if err := topics.Solve(ctx, p.Data, r.RowPenalty, w); err != nil {
 			return err
 		}
 	}
@@ -213,7 +218,7 @@ func (f *Fitter) finish(ctx context.Context, r *Result, w, h simd.Matrix[float64
 	if p.Penalty.Any() {
 		penalty = p.Penalty.value(linalg.MomentsOf(w, threads), hMoments)
 	}
-	r.Trace.Amend([]float64{fit, penalty})
 	r.W, r.H = linalg.Dense(w, 1, threads), linalg.ToTopics(h, threads)
+	r.Trace.Amend([]float64{p.Loss(r.W, r.H, threads), penalty})
 	return nil
 }

@@ -27,8 +27,8 @@ type RowPenalty struct {
 // Any reports whether any weight is set.
 func (p Penalty) Any() bool { return p.L1W+p.L1H+p.L2W+p.L2H > 0 }
 
-// InUnitsOf turns weights without a unit into those for k topics of d.
-func (p Penalty) InUnitsOf(d Data, k, threads int) Penalty {
+// inUnitsOf turns weights without a unit into those for k topics of d.
+func (p Penalty) inUnitsOf(d Data, k, threads int) Penalty {
 	if p.Absolute || !p.Any() {
 		return p
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/nmfkit/nmfkit/internal/simd"
 )
 
-// Topics is a fixed H, on which rows are weighed and judged one by one, in double precision.
+// Topics is a fixed H, on which rows are weighed one by one, in double precision.
 type Topics struct {
 	h       simd.Matrix[float64]
 	moments linalg.Moments
@@ -25,16 +25,16 @@ func NewTopics(h *mat.Dense, beta float64, threads int) *Topics {
 	return &Topics{h: factor, moments: linalg.MomentsOf(factor, threads), beta: beta, threads: threads}
 }
 
-// Weights returns the weights that minimize each row's loss plus penalty, and
-// the total loss. A row's weights do not depend on the other rows.
-func (t *Topics) Weights(ctx context.Context, d Data, penalty RowPenalty) (*mat.Dense, float64, error) {
+// Weights returns the weights that minimize each row's loss plus penalty.
+// A row's weights do not depend on the other rows.
+func (t *Topics) Weights(ctx context.Context, d Data, penalty RowPenalty) (*mat.Dense, error) {
 	w := simd.NewMatrix[float64](d.X.Rows, t.h.Cols)
-	loss, err := t.Solve(ctx, d, penalty, w)
-	return linalg.Dense(w, 1, t.threads), loss, err
+	err := t.Solve(ctx, d, penalty, w)
+	return linalg.Dense(w, 1, t.threads), err
 }
 
 // Solve is Weights in place. w, which must be padded, holds a guess or zeros.
-func (t *Topics) Solve(ctx context.Context, d Data, penalty RowPenalty, w simd.Matrix[float64]) (float64, error) {
+func (t *Topics) Solve(ctx context.Context, d Data, penalty RowPenalty, w simd.Matrix[float64]) error {
 	if penalty.L1 == nil {
 		penalty = RowPenalty{make([]float64, w.Cols), make([]float64, w.Cols)}
 	}
@@ -52,10 +52,7 @@ func (t *Topics) Solve(ctx context.Context, d Data, penalty RowPenalty, w simd.M
 		}
 		solvers[worker](lo, w.Slice(lo, hi))
 	})
-	if err := ctx.Err(); err != nil {
-		return 0, err
-	}
-	return t.Loss(d, w), nil
+	return ctx.Err()
 }
 
 // blockSolver finds the weights w of the rows from first on.
