@@ -82,9 +82,10 @@ func (t trajectories) withCounts(p *plot.Plot) []chart.Panel {
 	for i := 1; i < len(t.x); i++ {
 		columns.Width = min(columns.Width, max(0.8*(t.x[i]-t.x[i-1]), float64(len(t.timeline.Names))/200))
 	}
-	counts := t.plot(spell.Capital(t.Rows), chart.Numbers{Whole: true}, columns, t.readout())
-	p.X.Label.Text, p.X.Tick.Marker = "", chart.Sets(nil)
-	return []chart.Panel{{Plot: p, Height: 220, Aspect: 0.7}, {Plot: counts, Height: 36}}
+	counts := t.plot("", chart.Numbers{Whole: true}, columns, t.readout())
+	counts.Title.Text, counts.Title.TextStyle = spell.Capital(t.Rows)+" in each period", counts.Legend.TextStyle
+	p.X.Label.Text = ""
+	return []chart.Panel{{Plot: p, Height: 220, Aspect: 0.7}, {Plot: counts, Height: 30}}
 }
 
 // Trajectories draws the topics' shares over time as lines; with no topics

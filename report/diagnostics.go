@@ -93,8 +93,11 @@ func (s *study) checkCoherence() []check {
 		return []check{{"good", "Every topic is coherent", "The top terms of each occur in the same documents more often than chance would have it."}}
 	}
 	title := spell.Count(len(weak), "topic has", "topics have") + " little coherence"
-	if len(weak) > mostNamed {
+	noun := "topics "
+	if len(weak) == 1 {
+		noun = "topic "
+	} else if len(weak) > mostNamed {
 		weak = append(weak[:mostNamed], "others")
 	}
-	return []check{{"warn", title, "The top terms of " + spell.List(weak) + " meet in a document little more than by chance. Read their documents before you name them."}}
+	return []check{{"warn", title, "The top terms of " + noun + spell.List(weak) + " meet in a document little more than by chance. Read the documents before you put a name to them."}}
 }

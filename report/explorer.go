@@ -18,7 +18,7 @@ import (
 
 const (
 	shownTerms     = 15
-	shownDocuments = 4
+	shownDocuments = 3
 	lastStop       = 10   // of the relevance slider, at lambda = 1
 	searchedTerms  = 5000 // the heaviest, besides those that the topics list
 	related        = 0.1  // the least cosine worth a mention

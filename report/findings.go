@@ -23,8 +23,8 @@ func (s *study) mention(t int) mention { return mention{t + 1, s.names[t]} }
 
 type highlight struct {
 	Label  string
-	Topic  mention // or, if that is zero,
-	Lead   string
+	Topic  mention
+	Lead   string // in place of a topic
 	Detail string
 }
 
@@ -45,7 +45,7 @@ func (s *study) kicker() string {
 func (s *study) lede() string {
 	lede := "An analysis of " + s.size()
 	if s.periods != nil {
-		lede += fmt.Sprintf(", %s from %s to %s", s.periodWords(), s.periods.Names[0], s.periods.Names[len(s.periods.Names)-1])
+		lede += ", " + s.periodWords()
 	}
 	switch {
 	case s.isNetwork():
@@ -58,13 +58,17 @@ func (s *study) lede() string {
 	return lede + fmt.Sprintf(". Each %s is a mix of topics, and each topic a weighted list of %s.", s.Row, s.Columns)
 }
 
-// periodWords says how time is cut, as in "by decade".
+// periodWords says how time is cut, as in "by decade from the 1790s to the 2020s".
 func (s *study) periodWords() string {
-	period := s.periods.Timeline.Period
+	period, names := s.periods.Timeline.Period, s.periods.Names
+	cut, the := "in "+spell.Count(len(names), "period", "periods"), ""
 	if name := period.String(); period != dataset.Distinct && !strings.ContainsAny(name, "0123456789") {
-		return "by " + name
+		cut = "by " + name
 	}
-	return "in " + spell.Count(len(s.periods.Names), "period", "periods")
+	if period == dataset.Decade {
+		the = "the "
+	}
+	return fmt.Sprintf("%s from %s to %s", cut, the+names[0], the+names[len(names)-1])
 }
 
 // highlights picks what a reader in a hurry should take away.
@@ -73,8 +77,7 @@ func (s *study) highlights() []highlight {
 	if s.Rank() == 1 {
 		return nil
 	}
-	largest := slices.Index(s.shares, slices.Max(s.shares))
-	list := []highlight{{Label: "Largest " + s.Topic, Topic: s.mention(largest), Detail: spell.Percent(s.shares[largest]) + " of the whole."}}
+	var list []highlight
 	if s.periods != nil {
 		list = slices.Concat(list, s.mostMarked(nmf.Rising, "On the rise"), s.mostMarked(nmf.Falling, "In decline"))
 	}
@@ -87,8 +90,10 @@ func (s *study) highlights() []highlight {
 		detail := fmt.Sprintf("Resembles %s %d: %s (%s).", s.Topic, b+1, s.names[b], spell.Fixed(s.similarity.At(a, b), 2))
 		list = append(list, highlight{Label: "Closest pair", Topic: s.mention(a), Detail: detail})
 	}
-	if len(list) == 1 {
-		return nil // the table says as much
+	if len(list) > 0 && len(list) < most { // alone, it would only repeat the table
+		largest := slices.Index(s.shares, slices.Max(s.shares))
+		detail := fmt.Sprintf("It holds %s of all the weight.", spell.Percent(s.shares[largest]))
+		list = slices.Insert(list, 0, highlight{Label: "Largest", Topic: s.mention(largest), Detail: detail})
 	}
 	return list[:min(len(list), most)]
 }
@@ -128,12 +133,16 @@ type trend struct {
 	Line, Area  string
 }
 
+var shapeWords = map[nmf.Shape]string{
+	nmf.Steady: "Steady", nmf.Rising: "Rising", nmf.Falling: "Falling", nmf.Peaked: "Rose, then fell", nmf.Dipped: "Fell, then rose",
+}
+
 func (s *study) trend(t int) *trend {
 	if s.periods == nil {
 		return nil
 	}
 	course := s.periods.Trends[t]
-	out := &trend{Shape: spell.Capital(course.Shape.String()), Peak: s.periods.Names[course.Peak], PeakIndex: course.Peak}
+	out := &trend{Shape: shapeWords[course.Shape], Peak: s.periods.Names[course.Peak], PeakIndex: course.Peak}
 	out.Line, out.Area = sparkline(s.periods.Share[t], s.periods.Counts)
 	return out
 }

@@ -79,8 +79,7 @@ func (s *study) dataSentences() []string {
 		sentences = append(sentences, "Cells were "+strings.Join(steps, ", then ")+".")
 	}
 	if s.periods != nil {
-		names := s.periods.Names
-		sentences = append(sentences, fmt.Sprintf("Time was taken %s, from %s to %s.", s.periodWords(), names[0], names[len(names)-1]))
+		sentences = append(sentences, "The data were grouped "+s.periodWords()+".")
 	}
 	return sentences
 }

@@ -62,8 +62,8 @@ document.addEventListener("click", (event) => {
   visit(target, event.target);
 });
 
-one(".picker")?.addEventListener("keydown", (event) => {
-  const index = { ArrowLeft: chosen - 1, ArrowRight: chosen + 1, Home: 0, End: -1 }[event.key];
+one(".picker").addEventListener("keydown", (event) => {
+  const index = { ArrowLeft: chosen - 1, ArrowUp: chosen - 1, ArrowRight: chosen + 1, ArrowDown: chosen + 1, Home: 0, End: -1 }[event.key];
   if (index === undefined) return;
   event.preventDefault();
   choose(index);

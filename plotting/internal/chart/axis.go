@@ -32,6 +32,7 @@ func NewPlot(xLabel, yLabel string) *plot.Plot {
 		a.LineStyle = draw.LineStyle{Color: canvas.Rule, Width: 0.7}
 		a.Tick.LineStyle, a.Tick.Length = a.LineStyle, 3
 	}
+	p.X.Tick.Label.YAlign = -1.15 // a little clear of the tick marks
 	Bare(&p.Y)
 	return p
 }

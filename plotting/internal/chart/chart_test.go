@@ -163,6 +163,10 @@ func TestDatesAreRound(t *testing.T) {
 			"1800 1820 1840 1860 1880 1900 1920 1940 1960 1980 2000 2020"},
 		{labels(30, "2006-01", func(i int) time.Time { return time.Date(2019, time.Month(11+i), 1, 0, 0, 0, 0, time.UTC) }),
 			"2020-01 2020-07 2021-01 2021-07 2022-01"},
+		{labels(24, "2006s", func(i int) time.Time { return time.Date(1790+10*i, 1, 1, 0, 0, 0, 0, time.UTC) }),
+			"1800s 1820s 1840s 1860s 1880s 1900s 1920s 1940s 1960s 1980s 2000s 2020s"},
+		{labels(50, time.DateOnly, func(i int) time.Time { return time.Date(2020, 1, 13+7*i, 0, 0, 0, 0, time.UTC) }),
+			"2020-04-06 2020-07-06 2020-10-05"},
 		{labels(34, "2006-01-02 15:04", func(i int) time.Time { return time.Date(2009, 10, 1, 8+i, 0, 0, 0, time.UTC) }),
 			"12:00 2009-10-01 18:00 00:00 2009-10-02 06:00 12:00"},
 	} {

@@ -7,7 +7,7 @@ import (
 
 // firstColors stay apart under protanopia, deuteranopia and tritanopia, on white and on near-black.
 var firstColors = [...]uint32{
-	0x1c6bd7, 0xecb944, 0xcb270b, 0x38a781, 0x9581e6, 0x9bd2f8, 0xef85b7, 0x3b7240, 0x874b80, 0xa79028,
+	0x1c6bd7, 0xecb944, 0xc5281c, 0x38a781, 0x9581e6, 0x9bd2f8, 0xef85b7, 0x3b7240, 0x874b80, 0xa79028,
 }
 
 // Color returns the colour of a topic or series, numbered from 1. Past the

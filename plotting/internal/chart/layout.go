@@ -66,7 +66,7 @@ func (l Layout) Draw(face *canvas.Typeface, width, height, fontSize vg.Length) (
 		if err != nil {
 			return nil, err
 		}
-		above = append(above, band{bar.height() + gap/2, bar.paint})
+		above = append(above, band{bar.height() + gap, bar.paint})
 	}
 	panels, err := newGrid(l, face, inner)
 	if err != nil {
@@ -135,19 +135,18 @@ func bold(s text.Style) text.Style {
 // grid is a layout's panels in rows, with their data areas lined up.
 type grid struct {
 	rows           [][]*cell
-	gap            vg.Length
 	xLabel, yLabel string
 	style          text.Style
 }
 
 func newGrid(l Layout, face *canvas.Typeface, width vg.Length) (*grid, error) {
-	g := &grid{xLabel: l.XLabel, yLabel: l.YLabel, style: style(face, FontSize, canvas.Text), gap: gap / 2}
+	g := &grid{xLabel: l.XLabel, yLabel: l.YLabel, style: style(face, FontSize, canvas.Text)}
 	width -= labelRoom(g.yLabel)
 	columns := 1
 	if l.PanelWidth > 0 {
 		most := max(1, int((width+gap)/(l.PanelWidth+gap)))
 		rows := (len(l.Panels) + most - 1) / most
-		columns, g.gap = (len(l.Panels)+rows-1)/rows, gap
+		columns = (len(l.Panels) + rows - 1) / rows
 	}
 	var left, right vg.Length
 	for i, p := range l.Panels {
@@ -195,10 +194,10 @@ func extent(row []*cell) (top, data, all vg.Length) {
 }
 
 func (g *grid) height() vg.Length {
-	total := labelRoom(g.xLabel) - g.gap
+	total := labelRoom(g.xLabel) - gap
 	for _, row := range g.rows {
 		_, _, all := extent(row)
-		total += all + g.gap
+		total += all + gap
 	}
 	return total
 }
@@ -231,7 +230,7 @@ func (g *grid) paint(on draw.Canvas) error {
 				return err
 			}
 		}
-		y -= all + g.gap
+		y -= all + gap
 	}
 	fill(on, g.style, vg.Point{X: (left + on.Max.X) / 2, Y: on.Min.Y + FontSize/2}, text.XCenter, cut(g.style, g.xLabel, on.Max.X-left))
 	upright := g.style

@@ -60,7 +60,7 @@ func newCell(p Panel, face *canvas.Typeface, width vg.Length) (*cell, error) {
 // fit chooses ticks for the current size and measures the room that they take.
 func (c *cell) fit() {
 	p := &c.plot
-	p.Y.Tick.Marker = ruler{c.y, c.height, true, 0.42 * c.width}.ticks()
+	p.Y.Tick.Marker = ruler{c.y, c.height, true, 0.5 * c.width}.ticks()
 	p.Y.Label.Text = cut(p.Y.Label.TextStyle, c.y.Label.Text, c.height+2*FontSize)
 	// The last label on X may stick out and shorten the axis, hence a second round.
 	p.X.Tick.Marker = plot.ConstantTicks(nil)

@@ -137,44 +137,54 @@ func Names(labels []string) Sets {
 	return sets
 }
 
-// calendar lists tests for ever rounder times.
-var calendar = func() (round []func(time.Time) bool) {
-	for _, minutes := range []int{1, 5, 15, 30, 60, 120, 180, 360, 720, 1440} {
-		round = append(round, func(t time.Time) bool { return t.Unix()%int64(60*minutes) == 0 })
+// calendar lists ever longer units of time, each as a function that numbers the unit in which a time falls.
+var calendar = func() (units []func(time.Time) float64) {
+	const monday = 4 * 86400 // in Unix time
+	for _, minutes := range []float64{1, 5, 15, 30, 60, 120, 180, 360, 720, 1440, 7 * 1440} {
+		units = append(units, func(t time.Time) float64 { return math.Floor(float64(t.Unix()-monday) / (60 * minutes)) })
 	}
-	midnight := round[len(round)-1]
-	round = append(round, func(t time.Time) bool { return midnight(t) && t.Weekday() == time.Monday })
-	for _, months := range []int{1, 3, 6, 12, 24, 60, 120, 240, 300, 600, 1200, 6000} {
-		round = append(round, func(t time.Time) bool {
-			return midnight(t) && t.Day() == 1 && (12*t.Year()+int(t.Month())-1)%months == 0
-		})
+	for _, months := range []float64{1, 3, 6, 12, 24, 60, 120, 240, 300, 600, 1200, 6000} {
+		units = append(units, func(t time.Time) float64 { return math.Floor(float64(12*t.Year()+int(t.Month())-1) / months) })
 	}
-	return round
+	return units
 }()
 
-// Dates labels periods at the given positions, preferring those that start on a round date or hour.
-// starts is nil where the periods are not evenly spaced dates.
+// Dates labels periods at the given positions, preferring the first of each day, month, decade or the like.
+// starts is nil where the periods are not evenly spaced.
 func Dates(names []string, starts []time.Time, at []float64) Sets {
 	const most = 24
 	var sets Sets
-	add := func(keep func(i int) bool, least int) {
-		var ticks []plot.Tick
+	add := func(least int, keep func(i int) bool) {
+		var (
+			ticks []plot.Tick
+			steps []int
+			last  int
+		)
 		for i := 0; i < len(names) && len(ticks) <= most; i++ {
 			if keep(i) {
-				ticks = append(ticks, plot.Tick{Value: at[i], Label: names[i]})
+				ticks, steps, last = append(ticks, plot.Tick{Value: at[i], Label: names[i]}), append(steps, i-last), i
 			}
 		}
-		if len(ticks) >= least && len(ticks) <= most {
+		uneven := len(ticks) > 2 && 4*slices.Max(steps[1:]) > 5*slices.Min(steps[1:])
+		if len(ticks) >= least && len(ticks) <= most && !uneven {
 			sets = append(sets, withoutRepeatedDays(ticks))
 		}
 	}
-	add(func(int) bool { return true }, 1)
-	for _, round := range calendar {
-		add(func(i int) bool { return starts != nil && round(starts[i]) }, 2)
+	add(1, func(int) bool { return true })
+	if starts != nil {
+		for _, unit := range calendar {
+			add(2, func(i int) bool {
+				before := starts[0].Add(-time.Second)
+				if i > 0 {
+					before = starts[i-1]
+				}
+				return unit(before) != unit(starts[i])
+			})
+		}
 	}
-	// Where round dates give out, fall back on even steps.
+	// Where the calendar gives out, fall back on equal steps.
 	for stride := 2; stride < 2*len(names); stride += (stride + 2) / 3 {
-		add(func(i int) bool { return i%stride == 0 }, 1)
+		add(1, func(i int) bool { return i%stride == 0 })
 	}
 	return sets
 }
