@@ -135,7 +135,7 @@ func StackedShares(m *nmf.Model) *Figure {
 func TrajectoryPanels(m *nmf.Model, topics ...int) *Figure {
 	return overTime(m, "trajectory-panels", topics, func(t trajectories) *Figure {
 		f := &Figure{Title: "Each " + t.Topic + " over time", Note: "Share of the period, on one scale." + t.bandNote()}
-		f.layout = chart.Layout{PanelWidth: 150, XLabel: t.timeAxis.label(), YLabel: "Share"}
+		f.layout = chart.Layout{PanelWidth: 135, XLabel: t.timeAxis.label(), YLabel: "Share"}
 		if len(t.lines) > 12 {
 			f.layout.PanelWidth = 110
 		}

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"image/color"
+	"math"
 	"strconv"
 
 	"gonum.org/v1/plot/text"
@@ -69,11 +70,13 @@ func badgeSize(topic int) vg.Point {
 func badge(c draw.Canvas, face text.Handler, at vg.Point, topic int) vg.Length {
 	const radius = 0.3 * FontSize
 	size := badgeSize(topic)
-	// A thick outline with round joins rounds the corners.
-	inner := vg.Rectangle{Min: at.Add(vg.Point{X: radius, Y: radius - size.Y/2}), Max: at.Add(vg.Point{X: size.X - radius, Y: size.Y/2 - radius})}
-	c.SetLineStyle(stroke(Color(topic), 2*radius, false))
-	c.Stroke(inner.Path())
-	c.Fill(inner.Path())
+	var outline vg.Path
+	for quarter, side := range []vg.Point{{X: 1, Y: 1}, {X: -1, Y: 1}, {X: -1, Y: -1}, {X: 1, Y: -1}} {
+		corner := vg.Point{X: size.X/2 + side.X*(size.X/2-radius), Y: side.Y * (size.Y/2 - radius)}
+		outline.Arc(at.Add(corner), radius, float64(quarter)*math.Pi/2, math.Pi/2)
+	}
+	c.SetColor(Color(topic))
+	c.Fill(outline)
 	number(c, face, at.Add(vg.Point{X: size.X / 2}), topic, 0.85*FontSize)
 	return size.X
 }
