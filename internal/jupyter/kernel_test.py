@@ -127,6 +127,7 @@ class KernelTest(unittest.TestCase):
         self.assertLess(len(self.text("make([]int, 1000000)")), 20000)
         self.assertEqual(self.ok("x := 1").shown, {})
         self.assertEqual(self.ok('fmt.Println("once")').shown, {})
+        self.assertEqual(self.ok("$echo shell").printed, "shell\n")
 
     def test_bindings(self):
         self.assertEqual(self.text("math.MaxUint64 / (1 << 60)"), "15")
@@ -155,6 +156,8 @@ func (o Ones) T() mat.Matrix { return nil }""")
         self.assertEqual(self.text("model.Rank()"), "3")
         self.fails('file, err := os.Open("absent")', "absent")
         self.fails("file", "undefined")
+        self.fails('var file, err = os.Open("absent")', "absent")
+        self.fails('dataframe.F{Comparator: ">"}', "series.Comparator .* named constants")
         self.assertEqual(self.ok('_, err := os.Open("absent")\nif err != nil { fmt.Print("handled") }').printed, "handled")
 
     def test_error_aborts_waiting_cells(self):

@@ -53,6 +53,8 @@ var edits = []struct{ old, new string }{
 	// A buffer lets the hook count the requests that are waiting.
 	{"shell = make(chan msgType)", "shell = make(chan msgType, 4096)"},
 	{"case v := <-shell:", "case v := <-shell:\n\t\t\tbacklog.advance(func() int { return len(shell) })"},
+	// Wait closes the pipes of a $ command, which loses the output not yet read.
+	{"err = cmd.Wait()", "writersWG.Wait()\n\terr = cmd.Wait()"},
 	// Without these, exported notebooks highlight Go as Python.
 	{`FileExtension: ".go",`, `FileExtension: ".go", PygmentsLexer: "go", CodeMirrorMode: "go", MIMEType: "text/x-go",`},
 }

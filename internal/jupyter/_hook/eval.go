@@ -6,7 +6,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"go/ast"
 	"go/build"
 	"slices"
 
@@ -81,7 +80,7 @@ type result struct {
 
 func (kernel *Kernel) run(step cell.Step) result {
 	values, types := kernel.ir.RunExpr(kernel.ir.CompileAst(ast2.AnyToAst(step.Nodes, cell.SourceName)))
-	if _, ok := step.Nodes[0].(ast.Expr); !ok {
+	if !step.Shows {
 		return result{}
 	}
 	r := result{types: types}

@@ -5,6 +5,8 @@ package cell
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
+	"go/types"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,10 +24,16 @@ type Step struct {
 	// Unread is the last of them, if the rest of the cell does not read it.
 	// An error that lands there would pass unseen.
 	Unread string
+	// Shows says whether the step has a value worth showing.
+	Shows bool
 }
 
 // Steps splits the top-level nodes of a cell.
 func Steps(nodes []ast.Node) []Step {
+	nodes = slices.Clone(nodes)
+	for i, node := range nodes {
+		nodes[i] = shortDeclaration(node)
+	}
 	var steps []Step
 	for i, node := range nodes {
 		if i > 0 && isDeclaration(node) && isDeclaration(nodes[i-1]) {
@@ -33,7 +41,7 @@ func Steps(nodes []ast.Node) []Step {
 			last.Nodes = append(last.Nodes, node)
 			continue
 		}
-		step := Step{Nodes: []ast.Node{node}}
+		step := Step{Nodes: []ast.Node{node}, Shows: shows(node)}
 		if assignment, ok := node.(*ast.AssignStmt); ok {
 			for _, target := range assignment.Lhs {
 				step.Unread = variableName(target)
@@ -48,6 +56,33 @@ func Steps(nodes []ast.Node) []Step {
 		steps = append(steps, step)
 	}
 	return steps
+}
+
+// shortDeclaration turns "var a, b = f()", which the interpreter refuses, into "a, b := f()".
+func shortDeclaration(node ast.Node) ast.Node {
+	declaration, ok := node.(*ast.GenDecl)
+	if !ok || declaration.Tok != token.VAR || len(declaration.Specs) != 1 {
+		return node
+	}
+	spec := declaration.Specs[0].(*ast.ValueSpec)
+	if spec.Type != nil || len(spec.Names) == len(spec.Values) {
+		return node
+	}
+	assignment := &ast.AssignStmt{Tok: token.DEFINE, Rhs: spec.Values}
+	for _, name := range spec.Names {
+		assignment.Lhs = append(assignment.Lhs, name)
+	}
+	return assignment
+}
+
+// shows holds for any expression but a print, whose value is a count of bytes.
+func shows(node ast.Node) bool {
+	if call, ok := node.(*ast.CallExpr); ok {
+		function := types.ExprString(call.Fun)
+		return !strings.HasPrefix(function, "fmt.Print") && !strings.HasPrefix(function, "fmt.Fprint")
+	}
+	_, ok := node.(ast.Expr)
+	return ok
 }
 
 func isDeclaration(node ast.Node) bool {
@@ -128,6 +163,9 @@ const SourceName = "cell"
 
 // AtLine says where an error arose, unless the interpreter has done so.
 func AtLine(line int, err error) error {
+	if _, named, ok := strings.Cut(err.Error(), "value of type reflect.Value cannot be converted to type "); ok {
+		err = fmt.Errorf("the interpreter cannot make a %s of a literal: use one of that type's named constants", named)
+	}
 	if strings.HasPrefix(err.Error(), SourceName+":") {
 		return err
 	}
