@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/go-gota/gota/dataframe"
 
@@ -41,7 +42,10 @@ type Breakdown struct {
 
 // WithPeriod returns a model whose PeriodShares use the given period. That of a temporal model is fixed by its fit.
 func (m *Model) WithPeriod(p dataset.Period) (*Model, error) {
-	if m.timeline != nil && p != m.timeline.Period {
+	if m.timeline != nil && (p == m.timeline.Period || p == dataset.Period{}) {
+		return m, nil
+	}
+	if m.timeline != nil {
 		return nil, fmt.Errorf("the temporal model was fitted by %v: fit it again to change the period (--period, Options.Temporal.Period)", m.timeline.Period)
 	}
 	if _, err := m.labels.Timeline(p); err != nil {
@@ -56,16 +60,18 @@ func (m *Model) WithPeriod(p dataset.Period) (*Model, error) {
 // rows. The periods are those of a temporal model; for the others they follow
 // Options.Temporal.Period or WithPeriod, and by default suit the dates.
 func (m *Model) PeriodShares() (*Breakdown, error) {
-	timeline := m.timeline
-	if timeline == nil {
-		var err error
-		if timeline, err = m.labels.Timeline(m.settings.Temporal.Period); err != nil {
-			return nil, err
+	return m.remembered(grouping{byPeriod: true, period: m.settings.Temporal.Period}, func() (*Breakdown, error) {
+		timeline := m.timeline
+		if timeline == nil {
+			var err error
+			if timeline, err = m.labels.Timeline(m.settings.Temporal.Period); err != nil {
+				return nil, err
+			}
 		}
-	}
-	b, groups := m.breakdown("period", timeline.Names, timeline.Index)
-	b.Timeline, b.Trends = timeline, trends(b, groups)
-	return b, nil
+		b, groups := m.breakdown("period", timeline.Names, timeline.Index)
+		b.Timeline, b.Trends = timeline, trends(b, groups)
+		return b, nil
+	})
 }
 
 // GroupShares returns the topics' shares for each value of a metadata column,
@@ -76,12 +82,43 @@ func (m *Model) GroupShares(column string) (*Breakdown, error) {
 	if err != nil {
 		return nil, err
 	}
-	names, index, err := groupsOf(c)
+	return m.remembered(grouping{column: c.Name}, func() (*Breakdown, error) {
+		names, index, err := groupsOf(c)
+		if err != nil {
+			return nil, err
+		}
+		b, _ := m.breakdown(c.Name, names, index)
+		return b, nil
+	})
+}
+
+// CheckGroups returns the error that GroupShares would give for a model of
+// data with these labels, so that a mistyped column need not wait for the fit.
+func CheckGroups(labels dataset.Labels, column string) error {
+	c, err := groupColumn(labels, column)
+	if err == nil {
+		_, _, err = groupsOf(c)
+	}
+	return err
+}
+
+// grouping identifies a Breakdown in the memo.
+type grouping struct {
+	byPeriod bool
+	period   dataset.Period
+	column   string
+}
+
+// remembered computes a breakdown once, for the many figures that draw it.
+func (m *Model) remembered(by grouping, compute func() (*Breakdown, error)) (*Breakdown, error) {
+	once, _ := m.memo.breakdowns.LoadOrStore(by, sync.OnceValues(compute))
+	b, err := once.(func() (*Breakdown, error))()
 	if err != nil {
 		return nil, err
 	}
-	b, _ := m.breakdown(c.Name, names, index)
-	return b, nil
+	named := *b
+	named.Topics = m.TopicNames()
+	return &named, nil
 }
 
 func groupColumn(labels dataset.Labels, name string) (dataset.Column, error) {
@@ -139,7 +176,7 @@ func compareNames(a, b string) int {
 
 func (m *Model) breakdown(by string, names []string, index []int) (*Breakdown, []bootstrap.Group) {
 	groups := bootstrap.Shares(m.w, index, len(names), m.settings.Seed, m.settings.Threads)
-	b := &Breakdown{By: by, Names: names, Topics: m.TopicNames()}
+	b := &Breakdown{By: by, Names: names}
 	for _, g := range groups {
 		b.Counts = append(b.Counts, g.Rows)
 	}

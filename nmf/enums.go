@@ -1,6 +1,10 @@
 package nmf
 
-import "github.com/nmfkit/nmfkit/internal/enum"
+import (
+	"strings"
+
+	"github.com/nmfkit/nmfkit/internal/enum"
+)
 
 // Kind is one of the three models.
 type Kind int
@@ -67,8 +71,13 @@ func (s Solver) String() string { return solverNames.String(s) }
 // MarshalText spells the value.
 func (s Solver) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-// UnmarshalText reads a spelling.
-func (s *Solver) UnmarshalText(text []byte) error { return solverNames.Parse(s, text) }
+// UnmarshalText reads a spelling, or "mur", which is nmfbin's name for Multiplicative.
+func (s *Solver) UnmarshalText(text []byte) error {
+	if strings.EqualFold(string(text), "mur") {
+		text = []byte(Multiplicative.String())
+	}
+	return solverNames.Parse(s, text)
+}
 
 // Init is a way to choose the starting factors.
 type Init int

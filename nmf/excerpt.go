@@ -19,6 +19,14 @@ const (
 	excerptSearch = 1 << 16 // bytes of a text that are searched
 )
 
+// WithoutExcerpts returns a model that shows and saves no part of any text.
+// Ids, terms, times and metadata remain.
+func (m *Model) WithoutExcerpts() *Model {
+	out := *m
+	out.labels.Texts, out.noExcerpts = nil, true
+	return &out
+}
+
 func (m *Model) hasExcerpts() bool { return m.labels.Texts != nil || len(m.storedExcerpts()) > 0 }
 
 // excerpt returns the part of row i's text that best shows its main topic.
@@ -35,6 +43,9 @@ func (m *Model) excerpt(i int) string {
 
 // storedExcerpts returns, by row, the excerpts that a saved model holds.
 func (m *Model) storedExcerpts() map[int]string {
+	if m.noExcerpts {
+		return nil
+	}
 	return m.memo.excerpts.get(func() map[int]string {
 		if m.labels.Texts == nil {
 			return nil

@@ -11,6 +11,8 @@ type memo struct {
 	quality   lazy[*Quality]
 	residuals lazy[*residuals]
 	excerpts  lazy[map[int]string]
+
+	breakdowns sync.Map // by grouping
 }
 
 // lazy is a value that is computed at most once.

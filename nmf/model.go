@@ -38,7 +38,8 @@ type Model struct {
 	warnings []string
 	elapsed  time.Duration
 
-	memo *memo // new whenever the factors or the rows are
+	memo       *memo // new whenever the factors or the rows are
+	noExcerpts bool
 }
 
 // History traces a fit. Its last entry is that of the returned factors.

@@ -36,7 +36,7 @@ func (s Shape) String() string { return shapeNames.String(s) }
 
 func trends(b *Breakdown, periods []bootstrap.Group) []Trend {
 	filled := slices.DeleteFunc(slices.Clone(periods), func(g bootstrap.Group) bool { return g.Weighted == 0 })
-	out := make([]Trend, len(b.Topics))
+	out := make([]Trend, len(b.Share))
 	for t := range out {
 		out[t].Peak = highest(b.Low[t])
 		if !(b.Low[t][out[t].Peak] > 0) {
@@ -79,7 +79,7 @@ func isUneven(periods []bootstrap.Group, t int) bool {
 		within += g.Scatter[t] * weight * weight
 		spare += float64(g.Weighted - 1)
 	}
-	if within == 0 { // One row per period, or equal rows: there is no chance to allow for.
+	if spare == 0 || within == 0 { // One row per period, or equal rows: there is no chance to allow for.
 		return true
 	}
 	f := distuv.F{D1: float64(len(periods) - 1), D2: spare}

@@ -41,8 +41,10 @@ func WriteAll(ctx context.Context, files ...File) error {
 			return describe(f.Path, err)
 		}
 	}
-	if err := ctx.Err(); err != nil {
-		return err
+	for _, d := range drafts {
+		if d.temporary != "" && !d.keep() {
+			return ctx.Err()
+		}
 	}
 	for i, f := range files {
 		if err := drafts[i].publish(); err != nil {
@@ -56,7 +58,7 @@ func WriteAll(ctx context.Context, files ...File) error {
 // name, or plainly cannot be written. It is worth calling before a long job.
 func Check(outputs, inputs []string) error {
 	for _, output := range outputs {
-		existing, err := os.Stat(output)
+		existing, err := os.Stat(filepath.Clean(output))
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			continue
@@ -85,10 +87,13 @@ func describe(path string, err error) error {
 }
 
 // draft is content that waits under a temporary name.
-type draft struct{ temporary, target string }
+type draft struct {
+	temporary, target string
+	keep              func() bool // stops a cancellation from removing it, unless one has
+}
 
 func (d *draft) write(ctx context.Context, f File) (err error) {
-	out, err := d.open(f.Path)
+	out, err := d.open(ctx, filepath.Clean(f.Path))
 	if err != nil {
 		return err
 	}
@@ -107,7 +112,7 @@ func (d *draft) write(ctx context.Context, f File) (err error) {
 	return out.Sync()
 }
 
-func (d *draft) open(path string) (*os.File, error) {
+func (d *draft) open(ctx context.Context, path string) (*os.File, error) {
 	existing, err := os.Stat(path)
 	exists := err == nil
 	switch {
@@ -130,6 +135,8 @@ func (d *draft) open(path string) (*os.File, error) {
 		return nil, err
 	}
 	d.temporary, d.target = temporary, path
+	// An interrupted program may exit before the writing ends.
+	d.keep = context.AfterFunc(ctx, func() { _ = os.Remove(temporary) })
 	if exists {
 		_ = out.Chmod(existing.Mode().Perm()) // Some file systems have no permissions.
 	}
@@ -149,6 +156,7 @@ func (d *draft) publish() error {
 
 func (d *draft) discard() {
 	if d.temporary != "" {
+		d.keep()
 		_ = os.Remove(d.temporary)
 	}
 }

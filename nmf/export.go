@@ -1,0 +1,185 @@
+package nmf
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"path/filepath"
+	"time"
+
+	"github.com/nmfkit/nmfkit/dataset"
+	"github.com/nmfkit/nmfkit/internal/atomicfile"
+	"github.com/nmfkit/nmfkit/internal/frame"
+	"github.com/nmfkit/nmfkit/internal/version"
+)
+
+// ExportOptions add to an export what the model does not know.
+type ExportOptions struct {
+	// ReadTime is how long the input took to read, for summary.json. The default is 0.
+	ReadTime time.Duration
+}
+
+// exports are the files that Export writes.
+var exports = []struct {
+	name  string
+	write func(exporter, io.Writer) error
+}{
+	{"document-topics.csv", exporter.writeDocuments},
+	{"term-topics.csv", exporter.writeTerms},
+	{"loss.csv", exporter.writeLoss},
+	{"summary.json", exporter.writeSummary},
+	{"model.nmf", exporter.Write},
+}
+
+// ExportPaths lists the files that Export writes into dir.
+func ExportPaths(dir string) []string {
+	paths := make([]string, len(exports))
+	for i, e := range exports {
+		paths[i] = filepath.Join(dir, e.name)
+	}
+	return paths
+}
+
+// Export writes five files into dir, which it makes if need be:
+//
+//	document-topics.csv  W: period (temporal only), id, topic_1 ...
+//	term-topics.csv      H transposed: period (temporal only), term, topic_1 ...
+//	loss.csv             iteration, objective, and its parts
+//	summary.json         sizes, settings, warnings, topics and times
+//	model.nmf            the model, as Save writes it
+//
+// Numbers have full precision. An id or term that a spreadsheet would run as a
+// formula gets an apostrophe in front. No earlier file is replaced until all five
+// are complete, and never one that the data was read from. opts may be nil.
+func (m *Model) Export(ctx context.Context, dir string, opts *ExportOptions) error {
+	e := exporter{Model: m}
+	if opts != nil {
+		e.ExportOptions = *opts
+	}
+	paths := ExportPaths(dir)
+	if err := atomicfile.Check(paths, nil); err != nil {
+		return err
+	}
+	files := make([]atomicfile.File, len(paths))
+	for i, path := range paths {
+		files[i] = atomicfile.File{Path: path, Write: func(w io.Writer) error { return exports[i].write(e, w) }}
+	}
+	return atomicfile.WriteAll(ctx, files...)
+}
+
+type exporter struct {
+	*Model
+	ExportOptions
+}
+
+func (e exporter) header(label string) []string {
+	header := append([]string{"period", label}, e.topicHeaders()...)
+	if e.timeline == nil {
+		return header[1:]
+	}
+	return header
+}
+
+func (e exporter) writeDocuments(w io.Writer) error {
+	return frame.WriteRows(w, e.settings.Threads, e.header("id"), len(e.labels.IDs), func(line frame.Line, i int) frame.Line {
+		if e.timeline != nil {
+			line = line.Text(e.periodOf(i))
+		}
+		return line.Text(e.labels.IDs[i]).Numbers(e.w.RawRowView(i)...)
+	})
+}
+
+func (e exporter) writeTerms(w io.Writer) error {
+	terms := len(e.labels.Terms)
+	return frame.WriteRows(w, e.settings.Threads, e.header("term"), terms*max(1, len(e.periodH)), func(line frame.Line, i int) frame.Line {
+		h, j := e.h.RawMatrix(), i%terms
+		if e.timeline != nil {
+			h, line = e.periodH[i/terms].RawMatrix(), line.Text(e.timeline.Names[i/terms])
+		}
+		line = line.Text(e.labels.Terms[j])
+		for t := range h.Rows {
+			line = line.Numbers(h.Data[t*h.Stride+j])
+		}
+		return line
+	})
+}
+
+func (e exporter) writeLoss(w io.Writer) error {
+	header := []string{"iteration", "objective"}
+	for _, part := range e.history.Parts {
+		header = append(header, part.Name)
+	}
+	return frame.WriteRows(w, 1, header, e.Iterations(), func(line frame.Line, i int) frame.Line {
+		line = line.Numbers(float64(i+1), e.history.Objective[i])
+		for _, part := range e.history.Parts {
+			line = line.Numbers(part.Values[i])
+		}
+		return line
+	})
+}
+
+// summary is the content of summary.json.
+type summary struct {
+	Model      Kind              `json:"model"`
+	Rows       int               `json:"rows"`
+	Columns    int               `json:"columns"`
+	NonZeros   int               `json:"nonzeros"`
+	K          int               `json:"k"`
+	Iterations int               `json:"iterations"`
+	Stop       Stop              `json:"stop"`
+	Objective  float64           `json:"objective"`
+	Explained  float64           `json:"explained"`
+	Intercept  intercept         `json:"intercept,omitempty"`
+	Warnings   []string          `json:"warnings"`
+	Settings   summarySetting    `json:"settings"`
+	Seconds    summarySeconds    `json:"seconds"`
+	Topics     []summaryTopic    `json:"topics"`
+	Input      dataset.Source    `json:"input,omitzero"`
+	Coverage   *dataset.Coverage `json:"coverage,omitempty"`
+	Version    string            `json:"version"`
+}
+
+type summarySetting struct {
+	Options
+	Weight dataset.Weighting `json:"weight"`
+}
+
+type summarySeconds struct {
+	Read float64 `json:"read"`
+	Fit  float64 `json:"fit"`
+}
+
+type summaryTopic struct {
+	Topic int     `json:"topic"`
+	Name  string  `json:"name"`
+	Share float64 `json:"share"`
+}
+
+// intercept is written as a number if there is only one.
+type intercept []float64
+
+func (c intercept) MarshalJSON() ([]byte, error) {
+	if len(c) == 1 {
+		return json.Marshal(c[0])
+	}
+	return json.Marshal([]float64(c))
+}
+
+func (e exporter) writeSummary(w io.Writer) error {
+	s := summary{
+		Model: e.Kind(), NonZeros: e.nonZeros, K: e.Rank(), Iterations: e.Iterations(), Stop: e.stop,
+		Objective: e.Objective(), Explained: e.Explained(), Intercept: e.intercept,
+		Warnings: append([]string{}, e.warnings...),
+		Settings: summarySetting{e.settings, e.recipe.Weighting()},
+		Seconds:  summarySeconds{e.ReadTime.Seconds(), e.elapsed.Seconds()},
+		Input:    e.labels.Source, Coverage: e.coverage, Version: version.String(),
+	}
+	s.Rows, s.Columns = e.Dims()
+	shares := e.TopicShares()
+	for t, name := range e.TopicNames() {
+		s.Topics = append(s.Topics, summaryTopic{t + 1, name, shares[t]})
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(s)
+}
