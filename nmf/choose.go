@@ -8,7 +8,7 @@ import (
 
 // Request is what a user has decided about a fit. The zero value leaves everything to Choose.
 type Request struct {
-	// Options are passed on, with their Kind filled in.
+	// Options are passed on, with their Kind filled in, and the Loss of any WarmStart.
 	Options Options
 	// Weighting is the weighting to apply.
 	Weighting dataset.Weighting
@@ -42,6 +42,10 @@ func Choose(x *dataset.Matrix, r Request) Plan {
 		plan.Options.Kind, reason = chooseKind(x, r)
 		plan.Notes = append(plan.Notes, fmt.Sprintf("model: %v, because %s (--model)", plan.Options.Kind, reason))
 	}
+	if o := &plan.Options; o.WarmStart != nil && o.WarmStart.Kind() == o.Kind && o.Loss == DefaultLoss {
+		o.Loss, o.Beta = o.WarmStart.settings.Loss, o.WarmStart.settings.Beta
+		plan.Notes = append(plan.Notes, fmt.Sprintf("loss: %v, because the warm start has it (--loss)", o.Loss))
+	}
 	if !r.KeepWeighting && r.Weighting == dataset.Unweighted {
 		plan.Weighting, reason = chooseWeighting(x, plan.Options)
 		plan.Notes = append(plan.Notes, fmt.Sprintf("weighting: %v, because %s (--weight)", plan.Weighting, reason))
@@ -59,8 +63,6 @@ func chooseKind(x *dataset.Matrix, r Request) (Kind, string) {
 	switch {
 	case o.WarmStart != nil:
 		return o.WarmStart.Kind(), "the warm start is one"
-	case o.Temporal.Period != dataset.Period{} && x.Missing() == 0:
-		return Temporal, "a period was given"
 	case labels.Times != nil && x.Missing() == 0:
 		return Temporal, "the rows are dated"
 	case zeroOne && !leastSquares:
