@@ -61,6 +61,7 @@ func decode(in *archive.Reader) (*Model, error) {
 	m := &Model{
 		settings: saved.Settings, nonZeros: saved.NonZeros, names: saved.Names, intercept: saved.Intercept, penalty: saved.Penalty,
 		history: saved.History, stop: saved.Stop, warnings: saved.Warnings, coverage: saved.Coverage, memo: new(memo),
+		ranks: saved.Ranks, stability: saved.Stability,
 	}
 	m.memo.quality.set(saved.Quality)
 	in.JSON(labelsFile, &m.labels)
@@ -127,6 +128,8 @@ func (m *Model) inconsistency() string {
 		return "losses"
 	case q == nil || len(q.Exclusivity) != k || len(q.UMass) != len(q.NPMI) || q.NPMI != nil && len(q.NPMI) != k:
 		return "quality scores"
+	case m.stability != nil && !m.stability.covers(k), m.ranks != nil && !m.ranks.isWhole():
+		return "stability scores or ranks"
 	case m.Kind() == Logistic && len(m.intercept) != 1 && len(m.intercept) != terms, m.Kind() != Logistic && m.intercept != nil:
 		return "intercepts"
 	case m.Kind() == Temporal && !isTimelineOf(m.timeline, rows):

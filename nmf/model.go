@@ -38,6 +38,9 @@ type Model struct {
 	warnings []string
 	elapsed  time.Duration
 
+	ranks     *RankComparison // set by FitBestRank
+	stability *Stability      // set by FitBestRank or WithStability
+
 	memo       *memo // new whenever the factors or the rows are
 	noExcerpts bool
 }

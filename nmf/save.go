@@ -46,6 +46,9 @@ type manifest struct {
 	Warnings  []string           `json:"warnings,omitempty"`
 	Quality   *Quality           `json:"quality"`
 	Coverage  *dataset.Coverage  `json:"coverage,omitempty"`
+
+	Ranks     *RankComparison `json:"ranks,omitempty"`
+	Stability *Stability      `json:"stability,omitempty"`
 }
 
 // Save writes the model to a file, as Write does. An earlier file of that name
@@ -68,6 +71,7 @@ func (m *Model) Write(w io.Writer) error {
 		format: currentFormat, Writer: "nmfkit " + version.String(),
 		Settings: m.settings, NonZeros: m.nonZeros, Names: m.names, Intercept: m.intercept, Penalty: m.penalty,
 		History: m.history, Stop: m.stop, Warnings: m.warnings, Quality: m.TopicQuality(), Coverage: m.coverage,
+		Ranks: m.ranks, Stability: m.Stability(),
 	})
 	out.JSON(labelsFile, withoutTexts(m.labels))
 	out.JSON(recipeFile, m.recipe)
