@@ -1,0 +1,159 @@
+package temporal
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/nmfkit/nmfkit/internal/linalg"
+	"github.com/nmfkit/nmfkit/internal/parallel"
+	"github.com/nmfkit/nmfkit/internal/solver"
+	"github.com/nmfkit/nmfkit/internal/sparse"
+)
+
+// Trial is how well one smoothing served rows that were held out.
+type Trial struct {
+	Smoothing float64
+	Explained float64 // the share of their squares
+}
+
+// ladder holds the smoothings to choose from. Below the last, little but their common start would keep topics lined up.
+var ladder = []float64{100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01}
+
+const (
+	// untried is the smoothing of data that leaves nothing to hold out, or nothing to smooth.
+	untried = 0.3
+	// heldOneIn rows is held out.
+	heldOneIn = 5
+	// mostSampledCells bounds the cost of choosing. A sample is fitted with the lt of the
+	// whole data, because lt stands for how fast topics change, not for how many rows show it.
+	mostSampledCells = 4 << 20
+)
+
+// ChooseSmoothing fits most rows of each period at ever lower smoothing, each fit
+// starting from the last, until the other rows are explained less well. Of the
+// values that come close to the best it returns the largest, whose topics are the
+// most alike over time. c.Progress hears of each value tried.
+func (f *Fitter) ChooseSmoothing(ctx context.Context, p Penalty, k int, seed uint64, c solver.Control) (float64, []Trial, error) {
+	kept, held := f.split(seed)
+	if len(f.filled) == 1 || p.Reach == 0 || countRows(held) == 0 || countRows(kept) < k {
+		return untried, nil, nil
+	}
+	// Not even the start may see the rows held out, or it would flatter the smoothings that stay close to it.
+	x, kept := gather(f.data.X, kept)
+	start, err := startFrom(ctx, newPooledFitter(x, 0, c.Threads), Start{Start: linalg.Start{Rank: k, Seed: seed}}, c.Threads)
+	if err != nil {
+		return 0, nil, err
+	}
+	p.Smoothing = ladder[0]
+	d := newDescent(layOut[float32](x, kept, f.scale, c.Threads), kept, chain(kept, p), k, c.Threads)
+	d.begin(x, start, f.scale)
+	tests := make([]*slice[float32], len(held))
+	for t, data := range layOut[float32](f.data.X, held, f.scale, c.Threads) {
+		tests[t] = newSlice(data, k, d.slices[t].threads)
+	}
+	var trials []Trial
+	for _, p.Smoothing = range ladder {
+		// Smoothing s blends about sqrt(s) periods on each side, so the largest values suit only long timelines.
+		if periods := float64(len(f.filled)); p.Smoothing > max(3, periods*periods/100) {
+			continue
+		}
+		d.weights = f.weightsAt(p, k, f.scale)
+		if err := d.settle(ctx); err != nil {
+			return 0, nil, err
+		}
+		trials = append(trials, Trial{p.Smoothing, d.explains(tests)})
+		if c.Progress != nil {
+			c.Progress(len(trials), 0)
+		}
+		if last := len(trials) - 1; last > 0 && trials[last].Explained < trials[last-1].Explained && Knob["all"] == 0 {
+			break
+		}
+	}
+	return smoothestOfTheBest(trials), trials, nil
+}
+
+// MostTrials is how many values ChooseSmoothing tries at most.
+func MostTrials() int { return len(ladder) }
+
+func smoothestOfTheBest(trials []Trial) float64 {
+	best := trials[0].Explained
+	for _, trial := range trials {
+		best = max(best, trial.Explained)
+	}
+	enough := best - Knob["slack"]*max(0, min(best, 1-best))
+	return trials[slices.IndexFunc(trials, func(t Trial) bool { return t.Explained >= enough })].Smoothing
+}
+
+// split deals the rows of each filled period at random. Every period keeps at least one.
+func (f *Fitter) split(seed uint64) (kept, held []period) {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	sampled := min(1, mostSampledCells/float64(len(f.data.X.Value)))
+	dealt := 0 // counts on from period to period, so that thin ones take their turn
+	for _, p := range f.filled {
+		rows := slices.Clone(p.rows)
+		rng.Shuffle(len(rows), func(a, b int) { rows[a], rows[b] = rows[b], rows[a] })
+		rows = rows[:max(1, int(sampled*float64(len(rows))))]
+		out := min(len(rows)-1, (dealt+len(rows))/heldOneIn-dealt/heldOneIn)
+		dealt += len(rows)
+		held, kept = append(held, f.part(p, rows[:out])), append(kept, f.part(p, rows[out:]))
+	}
+	return kept, held
+}
+
+func (f *Fitter) part(p period, rows []int) period {
+	part := period{number: p.number}
+	for _, i := range slices.Sorted(slices.Values(rows)) {
+		part.add(f.data.X, i)
+	}
+	return part
+}
+
+func countRows(periods []period) (n int) {
+	for _, p := range periods {
+		n += len(p.rows)
+	}
+	return n
+}
+
+// gather stacks the rows of the periods, and returns the periods of that stack.
+func gather(x *sparse.Matrix[float64], periods []period) (*sparse.Matrix[float64], []period) {
+	var rows []int
+	stacked := make([]period, len(periods))
+	for t, p := range periods {
+		stacked[t] = period{number: p.number, cells: p.cells}
+		for _, i := range p.rows {
+			stacked[t].rows, rows = append(stacked[t].rows, len(rows)), append(rows, i)
+		}
+	}
+	return x.Select(rows), stacked
+}
+
+// settle iterates until the fit is good enough to compare.
+func (d *descent[T]) settle(ctx context.Context) error {
+	baseline := 0.0
+	for _, s := range d.slices {
+		baseline += s.halfSquares
+	}
+	return new(solver.Trace).Run(ctx, solver.Control{MaxIter: int(Knob["citer"])}, solver.Stalled(Knob["ctol"], baseline, 1), func() []float64 {
+		fit, smoothness, sparsity := d.step()
+		return []float64{fit, smoothness, sparsity}
+	})
+}
+
+// explains returns the share of other rows, one slice for each period, that the topics explain.
+func (d *descent[T]) explains(tests []*slice[T]) float64 {
+	parallel.For(d.threads, len(tests), func(worker, t int) {
+		if tests[t].w.Rows > 0 {
+			d.weigh(d.spaceOf(worker), t, tests[t], settlingSweeps, 0)
+		}
+	})
+	var fit, baseline float64
+	for _, s := range tests {
+		fit, baseline = fit+s.fit, baseline+s.halfSquares
+	}
+	if baseline == 0 { // The rows are too faint for single precision.
+		return 0
+	}
+	return 1 - fit/baseline
+}

@@ -1,0 +1,134 @@
+package temporal
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/nmfkit/nmfkit/internal/linalg"
+	"github.com/nmfkit/nmfkit/internal/parallel"
+	"github.com/nmfkit/nmfkit/internal/residual"
+	"github.com/nmfkit/nmfkit/internal/simd"
+	"github.com/nmfkit/nmfkit/internal/solver/classic"
+)
+
+// Weights returns the weights that minimize each row's loss plus penalty on the topics of its period.
+func (d Data) Weights(ctx context.Context, periodH []*mat.Dense, penalty classic.RowPenalty, threads int) (*mat.Dense, error) {
+	k, _ := periodH[0].Dims()
+	w, periods := mat.NewDense(d.X.Rows, k, nil), d.filled()
+	eachPeriod(periods, threads, func(t, threads int) {
+		if ctx.Err() != nil {
+			return
+		}
+		p := periods[t]
+		topics := classic.NewTopics(periodH[p.number], classic.Frobenius, threads)
+		if part, err := topics.Weights(ctx, classic.NewData(p.of(d.X), classic.Frobenius), penalty); err == nil {
+			for r, i := range p.rows {
+				w.SetRow(i, part.RawRowView(r))
+			}
+		}
+	})
+	return w, ctx.Err()
+}
+
+// Loss returns the part of the objective that measures the fit.
+func (d Data) Loss(w *mat.Dense, periodH []*mat.Dense, threads int) float64 {
+	return floats.Sum(residual.Losses(d.X, w, periodH, d.Index, residual.Loss{Beta: classic.Frobenius}, threads))
+}
+
+// Sizes returns the sums of the columns of w within each period, indexed by period and topic.
+func Sizes(w *mat.Dense, index []int, periods int) [][]float64 {
+	_, k := w.Dims()
+	sizes := slices.Collect(slices.Chunk(make([]float64, periods*k), k))
+	for i, t := range index {
+		floats.Add(sizes[t], w.RawRowView(i))
+	}
+	return sizes
+}
+
+// finish takes the topics of the filled periods, gives each row the weights that
+// Weights would, and recomputes the objective in double precision.
+func (f *Fitter) finish(ctx context.Context, r *Result, topics []*mat.Dense, links links, weights weights, threads int) (err error) {
+	k, _ := topics[0].Dims()
+	r.PeriodH, r.RowPenalty = interpolate(topics, f.filled, f.data.Periods, threads), rowPenalty(weights.sparse, k)
+	if r.W, err = f.data.Weights(ctx, r.PeriodH, r.RowPenalty, threads); err != nil {
+		return err
+	}
+	r.H = f.data.meanTopics(r.W, r.PeriodH, threads)
+	normalizeRows(linalg.View(r.H))
+	for j := range k {
+		if floats.Max(r.H.RawRowView(j)) == 0 { // No row uses the topic, so its terms mean nothing.
+			for _, h := range r.PeriodH {
+				clear(h.RawRowView(j))
+			}
+		}
+	}
+	roughness := parallel.Sum(threads, len(topics), 1, func(_, t, _ int) (sum float64) {
+		links.each(t, func(s int, strength float64) {
+			if s < t {
+				sum += strength * squaredDistance(topics[s].RawMatrix().Data, topics[t].RawMatrix().Data) / 2
+			}
+		})
+		return sum
+	})
+	total := 0.0
+	for _, weight := range r.W.RawMatrix().Data {
+		total += weight
+	}
+	r.Trace.Amend([]float64{f.data.Loss(r.W, r.PeriodH, threads), weights.smooth * roughness, weights.sparse * total})
+	return nil
+}
+
+func rowPenalty(sparsity float64, k int) classic.RowPenalty {
+	return classic.RowPenalty{L1: slices.Repeat([]float64{sparsity}, k), Ridge: make([]float64, k)}
+}
+
+func squaredDistance(x, y []float64) (sum float64) {
+	var buffer [512]float64
+	for lo := 0; lo < len(x); lo += len(buffer) {
+		hi := min(len(x), lo+len(buffer))
+		difference := floats.SubTo(buffer[:hi-lo], x[lo:hi], y[lo:hi])
+		sum += simd.Dot(difference, difference)
+	}
+	return sum
+}
+
+// interpolate returns the topics of all periods. An empty one takes them from the filled ones around it.
+func interpolate(topics []*mat.Dense, filled []period, periods, threads int) []*mat.Dense {
+	all := make([]*mat.Dense, periods)
+	parallel.For(threads, periods, func(_, number int) {
+		next, found := slices.BinarySearchFunc(filled, number, func(p period, number int) int { return p.number - number })
+		if found {
+			all[number] = topics[next]
+			return
+		}
+		before, after := max(0, next-1), min(next, len(filled)-1)
+		all[number] = mat.DenseCopyOf(topics[before])
+		if before != after {
+			h, ratio := linalg.View(all[number]), float64(number-filled[before].number)/float64(filled[after].number-number)
+			floats.AddScaled(h.Data, ratio, topics[after].RawMatrix().Data)
+			normalizeRows(h)
+		}
+	})
+	return all
+}
+
+// meanTopics averages each topic over the periods, weighted by its size in each.
+func (d Data) meanTopics(w *mat.Dense, periodH []*mat.Dense, threads int) *mat.Dense {
+	k, terms := periodH[0].Dims()
+	mean, sizes := mat.NewDense(k, terms, nil), Sizes(w, d.Index, d.Periods)
+	parallel.For(threads, k, func(_, j int) {
+		total := 0.0
+		for _, size := range sizes {
+			total += size[j]
+		}
+		for t, h := range periodH {
+			if sizes[t][j] > 0 {
+				floats.AddScaled(mean.RawRowView(j), sizes[t][j]/total, h.RawRowView(j))
+			}
+		}
+	})
+	return mean
+}
