@@ -23,6 +23,9 @@ const (
 
 // settle checks the options that all kinds share, and fills in the rank.
 func (o *Options) settle(x *dataset.Matrix) error {
+	if err := o.admitTemporal(); err != nil {
+		return err
+	}
 	switch {
 	case !kindNames.Has(o.Kind) || !lossNames.Has(o.Loss) || !solverNames.Has(o.Solver) || !initNames.Has(o.Init):
 		return fmt.Errorf("model %v, loss %v, solver %v, init %v: use this package's named constants", o.Kind, o.Loss, o.Solver, o.Init)

@@ -84,7 +84,7 @@ func newJob(ctx context.Context, x mat.Matrix, opts Options, largestRank int) (*
 	case Logistic:
 		err = errors.New("no logistic solver")
 	case Temporal:
-		err = errors.New("no temporal solver")
+		j.engine, err = newTemporalEngine(data, &j.opts, largestRank)
 	}
 	return j, err
 }

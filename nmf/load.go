@@ -59,7 +59,7 @@ func decode(in *archive.Reader) (*Model, error) {
 	var saved manifest
 	in.JSON(manifestFile, &saved)
 	m := &Model{
-		settings: saved.Settings, nonZeros: saved.NonZeros, names: saved.Names, intercept: saved.Intercept, penalty: saved.Penalty,
+		settings: saved.Settings, nonZeros: saved.NonZeros, names: saved.Names, intercept: saved.Intercept, penalty: saved.Penalty, trials: saved.Trials,
 		history: saved.History, stop: saved.Stop, warnings: saved.Warnings, coverage: saved.Coverage, memo: new(memo),
 		ranks: saved.Ranks, stability: saved.Stability,
 	}
@@ -68,6 +68,11 @@ func decode(in *archive.Reader) (*Model, error) {
 	in.JSON(recipeFile, &m.recipe)
 	if m.Kind() == Temporal {
 		in.JSON(timelineFile, &m.timeline)
+	}
+	if in.Has(receiversFile) {
+		var receivers [][]int32
+		in.JSON(receiversFile, &receivers)
+		m.memo.receivers.set(receivers)
 	}
 	if in.Has(excerptsFile) {
 		var excerpts map[int]string
@@ -132,7 +137,7 @@ func (m *Model) inconsistency() string {
 		return "stability scores or ranks"
 	case m.Kind() == Logistic && len(m.intercept) != 1 && len(m.intercept) != terms, m.Kind() != Logistic && m.intercept != nil:
 		return "intercepts"
-	case m.Kind() == Temporal && !isTimelineOf(m.timeline, rows):
+	case m.Kind() == Temporal && !(isTimelineOf(m.timeline, rows) && m.receiversFit()):
 		return "periods"
 	}
 	return ""

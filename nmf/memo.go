@@ -6,11 +6,15 @@ import "sync"
 // Copies of a model that differ only in their names share it. Load fills in the
 // parts that need the data.
 type memo struct {
-	sizes     lazy[[]float64]
-	leading   lazy[[][]int]
-	quality   lazy[*Quality]
-	residuals lazy[*residuals]
-	excerpts  lazy[map[int]string]
+	sizes      lazy[[]float64]
+	leading    lazy[[][]int]
+	quality    lazy[*Quality]
+	residuals  lazy[*residuals]
+	receivers  lazy[[][]int32]
+	presence   lazy[[][]float64]
+	drift      lazy[*Drift]
+	membership lazy[*Membership]
+	excerpts   lazy[map[int]string]
 
 	breakdowns sync.Map // by grouping
 }

@@ -30,6 +30,7 @@ type Model struct {
 
 	timeline  *dataset.Timeline  // temporal only
 	periodH   []*mat.Dense       // temporal only
+	trials    []SmoothingTrial   // temporal only
 	intercept []float64          // logistic only
 	penalty   classic.RowPenalty // as each row of W meets it, for Transform
 

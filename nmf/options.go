@@ -52,6 +52,8 @@ type Options struct {
 // Factors are W, documents by topics, and H, topics by terms.
 type Factors struct {
 	W, H mat.Matrix
+	// PeriodH, for the temporal model only, gives each period its own topics in place of H.
+	PeriodH []mat.Matrix
 }
 
 // Penalty holds the weights of the classic model's penalties. For each topic,

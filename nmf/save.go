@@ -20,6 +20,7 @@ const (
 	excerptsFile  = "excerpts.json"
 	wFile         = "w.npy"
 	hFile         = "h.npy"
+	receiversFile = "receivers.json"
 	periodHFile   = "period_h.npy"
 	residualsFile = "residuals.npy"
 )
@@ -41,6 +42,7 @@ type manifest struct {
 	Names     []string           `json:"names"`
 	Intercept []float64          `json:"intercept,omitempty"`
 	Penalty   classic.RowPenalty `json:"row_penalty,omitzero"`
+	Trials    []SmoothingTrial   `json:"smoothing_trials,omitempty"`
 	History   History            `json:"history"`
 	Stop      Stop               `json:"stop"`
 	Warnings  []string           `json:"warnings,omitempty"`
@@ -69,7 +71,7 @@ func (m *Model) Write(w io.Writer) error {
 	out := archive.NewWriter(w)
 	out.JSON(manifestFile, manifest{
 		format: currentFormat, Writer: "nmfkit " + version.String(),
-		Settings: m.settings, NonZeros: m.nonZeros, Names: m.names, Intercept: m.intercept, Penalty: m.penalty,
+		Settings: m.settings, NonZeros: m.nonZeros, Names: m.names, Intercept: m.intercept, Penalty: m.penalty, Trials: m.trials,
 		History: m.history, Stop: m.stop, Warnings: m.warnings, Quality: m.TopicQuality(), Coverage: m.coverage,
 		Ranks: m.ranks, Stability: m.Stability(),
 	})
@@ -80,6 +82,9 @@ func (m *Model) Write(w io.Writer) error {
 	if m.timeline != nil {
 		out.JSON(timelineFile, m.timeline)
 		out.Array(periodHFile, []int{len(m.periodH), k, terms}, len(m.periodH)*k, func(i int) []float64 { return m.periodH[i/k].RawRowView(i % k) })
+	}
+	if receivers := m.silentReceivers(); receivers != nil {
+		out.JSON(receiversFile, receivers)
 	}
 	if r := m.rowResiduals(); r != nil {
 		out.Array(residualsFile, []int{2, rows}, 2, func(i int) []float64 { return [][]float64{r.loss, r.baseline}[i] })

@@ -42,7 +42,7 @@ func (m *Model) Transform(ctx context.Context, x mat.Matrix) (*Model, error) {
 	case Logistic:
 		err = errors.New("no logistic solver")
 	case Temporal:
-		err = errors.New("no temporal solver")
+		err = out.weighTemporal(ctx, m)
 	}
 	if err != nil {
 		return nil, err

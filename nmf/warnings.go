@@ -149,5 +149,8 @@ func (o *Options) erasers() string {
 	if o.Penalty.Absolute && o.Penalty.L2W+o.Penalty.L2H > 0 {
 		names = append(names, "the L2 penalties (--l2-w, --l2-h)")
 	}
+	if sparsity := o.Temporal.Sparsity; sparsity != nil && *sparsity > 0 {
+		names = append(names, "the sparsity ("+sparsitySetting+")")
+	}
 	return spell.List(names)
 }

@@ -91,7 +91,7 @@ func (f *Fitter) split(seed uint64) (kept, held []period) {
 	sampled := min(1, mostSampledCells/float64(len(f.data.X.Value)))
 	dealt := 0 // counts on from period to period, so that thin ones take their turn
 	for _, p := range f.filled {
-		rows := slices.Clone(p.rows)
+		rows := slices.DeleteFunc(slices.Clone(p.rows), func(i int) bool { return f.data.X.Start[i] == f.data.X.Start[i+1] })
 		rng.Shuffle(len(rows), func(a, b int) { rows[a], rows[b] = rows[b], rows[a] })
 		rows = rows[:max(1, int(sampled*float64(len(rows))))]
 		out := min(len(rows)-1, (dealt+len(rows))/heldOneIn-dealt/heldOneIn)

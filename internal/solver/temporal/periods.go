@@ -9,7 +9,7 @@ import (
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
-// period is the rows of one period that hold anything.
+// period is the rows of one period.
 type period struct {
 	number int
 	rows   []int // in rising order
@@ -28,11 +28,10 @@ func (d Data) periods() []period {
 }
 
 func (p *period) add(x *sparse.Matrix[float64], row int) {
-	if index, _ := x.Row(row); len(index) > 0 {
-		p.rows, p.cells = append(p.rows, row), p.cells+len(index)
-	}
+	p.rows, p.cells = append(p.rows, row), p.cells+x.Start[row+1]-x.Start[row]
 }
 
+// filled returns the periods that hold anything.
 func (d Data) filled() []period {
 	return slices.DeleteFunc(d.periods(), func(p period) bool { return p.cells == 0 })
 }
