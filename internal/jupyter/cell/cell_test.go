@@ -42,6 +42,7 @@ func TestUnreadVariable(t *testing.T) {
 		"a, err := f(); g(); h(err)":                  "",
 		"a, err := f(); b, err := g(); h(err)":        "err",
 		"a, err := f(); err = wrap(err)":              "",
+		"a := errors.New(b)":                          "",
 		"a, _ := f()":                                 "",
 		"a, b.err = f()":                              "",
 		"a, err := f(); g(a.err)":                     "err",
@@ -89,6 +90,8 @@ func TestInterruptAffectsOnlyTheRunningCell(t *testing.T) {
 	}
 
 	s.Begin("2", nil)
+	derived, release := context.WithTimeout(first, time.Hour)
+	defer release()
 	s.Interrupt(func() { stops++ })
 	if err := s.End(first.Err()); stops != 1 || !errors.Is(err, ErrInterrupted) {
 		t.Errorf("%d stops and error %v after an interrupt", stops, err)
@@ -97,7 +100,7 @@ func TestInterruptAffectsOnlyTheRunningCell(t *testing.T) {
 	s.Begin("3", nil)
 	own, cancel := context.WithCancel(s.Context())
 	defer cancel()
-	if s.Context().Err() != nil || !Replaceable(first) || !Replaceable(context.Background()) || Replaceable(own) {
+	if s.Context().Err() != nil || !Replaceable(first) || !Replaceable(derived) || !Replaceable(context.Background()) || Replaceable(own) {
 		t.Error("the next cell does not get a fresh context, or would lose its own")
 	}
 }

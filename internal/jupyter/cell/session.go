@@ -27,7 +27,7 @@ type Session struct {
 // sessionContext has a type of its own so that it can be told from the user's.
 type sessionContext struct {
 	context.Context
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
 }
 
 // Begin starts the cell that has the given unique id.
@@ -35,7 +35,7 @@ func (s *Session) Begin(id string, publish Publisher) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.ctx == nil || s.ctx.Err() != nil {
-		ctx, cancel := context.WithCancel(context.Background())
+		ctx, cancel := context.WithCancelCause(context.Background())
 		s.ctx = &sessionContext{nmf.WithProgress(ctx, s.report), cancel}
 	}
 	s.running = newProgressLine(id, publish, time.Now())
@@ -53,7 +53,7 @@ func (s *Session) Interrupt(stopInterpreter func()) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.running != nil {
-		s.ctx.cancel()
+		s.ctx.cancel(ErrInterrupted)
 		stopInterpreter()
 	}
 }
@@ -79,8 +79,9 @@ func (s *Session) report(p nmf.Progress) {
 }
 
 // Replaceable says whether the session's context may take the place of ctx,
-// which holds unless ctx has a deadline or a value of the user's.
+// which holds unless the user has made ctx and no interrupt has ended it.
 func Replaceable(ctx context.Context) bool {
 	_, ours := ctx.(*sessionContext)
-	return ours || ctx == nil || ctx == context.Background() || ctx == context.TODO()
+	return ours || ctx == nil || ctx == context.Background() || ctx == context.TODO() ||
+		errors.Is(context.Cause(ctx), ErrInterrupted)
 }

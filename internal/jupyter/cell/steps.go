@@ -49,7 +49,9 @@ func Steps(nodes []ast.Node) []Step {
 					step.Assigns = append(step.Assigns, step.Unread)
 				}
 			}
-			if step.Unread != "" && isRead(step.Unread, nodes[i+1:]) {
+			// A lone error under another name is there on purpose, as in errStop := errors.New("stop").
+			deliberate := len(assignment.Lhs) == 1 && step.Unread != "err"
+			if deliberate || isRead(step.Unread, nodes[i+1:]) {
 				step.Unread = ""
 			}
 		}
