@@ -18,6 +18,9 @@ func TestHookPassesTheLinters(t *testing.T) {
 	if err := m.assemble(t.Context(), Options{Progress: func(string) {}}); err != nil {
 		t.Fatal(err)
 	}
+	if _, err := m.goCommand(t.Context(), "list", "-deps", "."); err != nil { // completes go.mod
+		t.Fatal(err)
+	}
 	files, _ := filepath.Glob(filepath.Join(m.dir, "*.go"))
 	for _, file := range files {
 		if name := filepath.Base(file); !strings.HasPrefix(name, "hook_") {
@@ -42,7 +45,7 @@ func TestFailedInstallLeavesTheOldKernel(t *testing.T) {
 	for name, content := range map[string]string{
 		old:                                    "old",
 		filepath.Join(broken.dir, "go.mod"):    "module example.com/broken",
-		filepath.Join(broken.dir, "broken.go"): `package broken; const Name = 1; func init() { panic("at start") }`,
+		filepath.Join(broken.dir, "broken.go"): `package broken; var Name int; func init() { panic("at start") }`,
 	} {
 		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 			t.Fatal(err)

@@ -50,7 +50,7 @@ func Install(ctx context.Context, opts Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(work)
+	defer discard(work)
 	if opts.Progress == nil {
 		opts.Progress = func(string) {}
 	}
@@ -67,7 +67,7 @@ func Install(ctx context.Context, opts Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(stage)
+	defer discard(stage)
 	opts.Progress("linking the kernel")
 	program := filepath.Join(stage, programName(runtime.GOOS))
 	if _, err := m.goCommand(ctx, "build", "-ldflags=-s -w", "-o", program, "."); err != nil {
@@ -96,6 +96,9 @@ func Uninstall() (folder string, found bool, err error) {
 	}
 	return folder, true, os.RemoveAll(folder)
 }
+
+// discard removes a temporary folder. One that stays behind does no harm.
+func discard(folder string) { _ = os.RemoveAll(folder) }
 
 func programName(goos string) string {
 	if goos == "windows" {
