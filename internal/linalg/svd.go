@@ -20,7 +20,7 @@ type SVD[T Float] struct {
 }
 
 const (
-	oversampling    = 4 // at least; padding adds more for free
+	oversampling    = 0 // at least; padding adds more for free
 	powerIterations = 2
 )
 

@@ -67,10 +67,10 @@ var avx512 = instructionSet{
 }
 
 //go:noescape
-func gather32AVX2(dst, start, index, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
+func gather32AVX2(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
 
 //go:noescape
-func dots32AVX2(dst, start, index, left, right *byte, leftStride, rightStride, rows, strips int)
+func dots32AVX2(dst, start, index, upcoming, left, right *byte, leftStride, rightStride, rows, strips int)
 
 //go:noescape
 func multiply32AVX2(dst, left, right *byte, dstStride, leftStride, leftStep, rightStride, rows, inner, strips, accumulate int)
@@ -100,10 +100,10 @@ func sumLog32AVX2(x, y, logTable *byte, n int) float64
 func power32AVX2(dst, y, constants, logTable, powerTable *byte, n int)
 
 //go:noescape
-func gather64AVX2(dst, start, index, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
+func gather64AVX2(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
 
 //go:noescape
-func dots64AVX2(dst, start, index, left, right *byte, leftStride, rightStride, rows, strips int)
+func dots64AVX2(dst, start, index, upcoming, left, right *byte, leftStride, rightStride, rows, strips int)
 
 //go:noescape
 func multiply64AVX2(dst, left, right *byte, dstStride, leftStride, leftStep, rightStride, rows, inner, strips, accumulate int)
@@ -124,10 +124,10 @@ func ratio64AVX2(y, x, constants *byte, n int)
 func dot64AVX2(x, y *byte, n int) float64
 
 //go:noescape
-func gather32AVX512(dst, start, index, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
+func gather32AVX512(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
 
 //go:noescape
-func dots32AVX512(dst, start, index, left, right *byte, leftStride, rightStride, rows, strips int)
+func dots32AVX512(dst, start, index, upcoming, left, right *byte, leftStride, rightStride, rows, strips int)
 
 //go:noescape
 func multiply32AVX512(dst, left, right *byte, dstStride, leftStride, leftStep, rightStride, rows, inner, strips, accumulate int)
@@ -157,10 +157,10 @@ func sumLog32AVX512(x, y, logTable *byte, n int) float64
 func power32AVX512(dst, y, constants, logTable, powerTable *byte, n int)
 
 //go:noescape
-func gather64AVX512(dst, start, index, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
+func gather64AVX512(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
 
 //go:noescape
-func dots64AVX512(dst, start, index, left, right *byte, leftStride, rightStride, rows, strips int)
+func dots64AVX512(dst, start, index, upcoming, left, right *byte, leftStride, rightStride, rows, strips int)
 
 //go:noescape
 func multiply64AVX512(dst, left, right *byte, dstStride, leftStride, leftStep, rightStride, rows, inner, strips, accumulate int)

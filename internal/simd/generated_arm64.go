@@ -36,10 +36,10 @@ var neon = instructionSet{
 }
 
 //go:noescape
-func gather32NEON(dst, start, index, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
+func gather32NEON(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
 
 //go:noescape
-func dots32NEON(dst, start, index, left, right *byte, leftStride, rightStride, rows, strips int)
+func dots32NEON(dst, start, index, upcoming, left, right *byte, leftStride, rightStride, rows, strips int)
 
 //go:noescape
 func multiply32NEON(dst, left, right *byte, dstStride, leftStride, leftStep, rightStride, rows, inner, strips, accumulate int)
@@ -69,10 +69,10 @@ func sumLog32NEON(x, y, logTable *byte, n int) float64
 func power32NEON(dst, y, constants, logTable, powerTable *byte, n int)
 
 //go:noescape
-func gather64NEON(dst, start, index, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
+func gather64NEON(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
 
 //go:noescape
-func dots64NEON(dst, start, index, left, right *byte, leftStride, rightStride, rows, strips int)
+func dots64NEON(dst, start, index, upcoming, left, right *byte, leftStride, rightStride, rows, strips int)
 
 //go:noescape
 func multiply64NEON(dst, left, right *byte, dstStride, leftStride, leftStep, rightStride, rows, inner, strips, accumulate int)

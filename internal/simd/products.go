@@ -28,9 +28,20 @@ func GatherValues[T Float](mode Mode, dst Matrix[T], x *sparse.Matrix[T], first 
 		return
 	}
 	eachTile[T](dst.Cols, asm.rowStrips, func(column, strips int) {
-		asm.gather(address(dst.Data[column:]), address(start), address(index), address(values), address(src.Data[column:]),
+		asm.gather(address(dst.Data[column:]), address(start), address(index), upcoming(index), address(values), address(src.Data[column:]),
 			dst.strideBytes(), src.strideBytes(), dst.Rows, strips, int(mode))
 	})
+}
+
+const lookahead = 32
+
+// upcoming returns the column numbers some entries further on, whose rows the
+// assembly prefetches. At the end of a matrix there are none, and it returns index.
+func upcoming(index []int32) *byte {
+	if cap(index) < len(index)+lookahead {
+		return address(index)
+	}
+	return address(index[lookahead:cap(index)])
 }
 
 func gatherGo[T Float](mode Mode, dst Matrix[T], start []int, index []int32, values []T, src Matrix[T]) {
@@ -76,7 +87,7 @@ func Dots[T Float](buffer []T, x *sparse.Matrix[T], first int, left, right Matri
 	}
 	clear(dst)
 	eachTile[T](left.Cols, asm.rowStrips, func(column, strips int) {
-		asm.dots(address(dst), address(start), address(index), address(left.Data[column:]), address(right.Data[column:]),
+		asm.dots(address(dst), address(start), address(index), upcoming(index), address(left.Data[column:]), address(right.Data[column:]),
 			left.strideBytes(), right.strideBytes(), left.Rows, strips)
 	})
 	return dst

@@ -21,8 +21,8 @@ type Float = sparse.Float
 type routines struct {
 	rowStrips, tileStrips int // the widest rows, in strips, of gather and dots, and of multiply
 
-	gather        func(dst, start, index, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
-	dots          func(dst, start, index, left, right *byte, leftStride, rightStride, rows, strips int)
+	gather        func(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
+	dots          func(dst, start, index, upcoming, left, right *byte, leftStride, rightStride, rows, strips int)
 	multiply      func(dst, left, right *byte, dstStride, leftStride, leftStep, rightStride, rows, inner, strips, accumulate int)
 	sweep         func(block, target, rule *byte, k, sweeps int)
 	transpose     func(dst, src *byte, dstStride, srcStride, rows, cols int)

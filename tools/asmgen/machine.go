@@ -75,6 +75,7 @@ type machine interface {
 	jumpIfLess(a, b gpr, label string)
 	jumpIfAtLeast(a gpr, n int, label string)
 
+	prefetch(src address)
 	load(dst vec, src address)
 	store(dst address, src vec)
 	broadcast(dst vec, src address)

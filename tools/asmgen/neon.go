@@ -62,6 +62,7 @@ func (n *neon) operand(a address) string { return fmt.Sprintf("%d(%s)", a.offset
 
 func (n *neon) loadInt(dst gpr, src address)   { n.emit("MOVD %s, R%d", n.operand(src), dst) }
 func (n *neon) loadInt32(dst gpr, src address) { n.emit("MOVW %s, R%d", n.operand(src), dst) }
+func (n *neon) prefetch(src address)           { n.emit("PRFM %s, PLDL1KEEP", n.operand(src)) }
 func (n *neon) load(dst vec, src address)      { n.emit("FMOVQ %s, F%d", n.operand(src), dst.n) }
 func (n *neon) store(dst address, src vec)     { n.emit("FMOVQ F%d, %s", src.n, n.operand(dst)) }
 

@@ -3,15 +3,17 @@ package main
 // The matrix kernels. Strides are in bytes; internal/simd documents what each computes.
 
 var gather = kernel{
-	name: "gather", pointers: "dst start index value src", integers: "dstStride srcStride rows strips accumulate",
+	name: "gather", pointers: "dst start index upcoming value src", integers: "dstStride srcStride rows strips accumulate",
 	body: func(b *builder) {
 		dst, start, index, value, src := b.arg("dst"), b.arg("start"), b.arg("index"), b.arg("value"), b.arg("src")
 		dstStride, srcStride, rows := b.arg("dstStride"), b.arg("srcStride"), b.arg("rows")
-		p, end, row := b.gpr(), b.gpr(), b.gpr()
+		upcoming, p, end, row := b.arg("upcoming"), b.gpr(), b.gpr(), b.gpr()
 		b.set(p, 0)
 		b.byStrips(rowStrips, row, func(bytes int) {
 			sum, x := b.span(bytes), b.vec()
 			entry := func(sum []vec, ahead int) {
+				b.rowOfEntry(row, src, srcStride, address{upcoming, p, 4, 4 * ahead})
+				b.prefetchRow(row, bytes)
 				b.rowOfEntry(row, src, srcStride, address{index, p, 4, 4 * ahead})
 				b.broadcast(x, address{value, p, b.size, b.size * ahead})
 				b.addScaled(sum, x, row, 0)
@@ -59,12 +61,20 @@ func (b *builder) rowOfEntry(row, src, stride gpr, index address) {
 	b.addReg(row, src)
 }
 
+// prefetchRow asks for a row that an entry further on needs. The processor
+// cannot see that far itself, past the mispredicted end of each sparse row.
+func (b *builder) prefetchRow(row gpr, bytes int) {
+	for offset := 0; offset < bytes; offset += 64 {
+		b.prefetch(at(row, offset))
+	}
+}
+
 var dots = kernel{
-	name: "dots", pointers: "dst start index left right", integers: "leftStride rightStride rows strips",
+	name: "dots", pointers: "dst start index upcoming left right", integers: "leftStride rightStride rows strips",
 	body: func(b *builder) {
 		dst, start, index, left, right := b.arg("dst"), b.arg("start"), b.arg("index"), b.arg("left"), b.arg("right")
 		leftStride, rightStride, rows := b.arg("leftStride"), b.arg("rightStride"), b.arg("rows")
-		p, end, row := b.gpr(), b.gpr(), b.gpr()
+		upcoming, p, end, row := b.arg("upcoming"), b.gpr(), b.gpr(), b.gpr()
 		b.set(p, 0)
 		b.byStrips(rowStrips, row, func(bytes int) {
 			held, sum, scratch := b.span(bytes), b.vec(), b.vec()
@@ -72,6 +82,8 @@ var dots = kernel{
 				b.rowEnd(end, p, start, row)
 				b.loadSpan(held, left)
 				b.whileLess(p, end, func() {
+					b.rowOfEntry(row, right, rightStride, address{upcoming, p, 4, 0})
+					b.prefetchRow(row, bytes)
 					b.rowOfEntry(row, right, rightStride, address{index, p, 4, 0})
 					sum := sum.as(held[0])
 					b.load(sum, at(row, 0))

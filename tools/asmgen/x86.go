@@ -88,6 +88,7 @@ func (x *x86) jumpIfAtLeast(a gpr, n int, label string) {
 	x.ctx.JGE(operand.LabelRef(label))
 }
 
+func (x *x86) prefetch(src address)       { x.ctx.PREFETCHT0(src.x86()) }
 func (x *x86) load(dst vec, src address)  { x.ctx.VMOVUPS(src.x86(), dst.x86()) }
 func (x *x86) store(dst address, src vec) { x.ctx.VMOVUPS(src.x86(), dst.x86()) }
 

@@ -154,6 +154,9 @@ func (f *Fitter) needsDouble(k int) bool {
 }
 
 func startFactors[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], start linalg.Start, threads int) (w, h simd.Matrix[T], err error) {
+	if Knob["spare"] > 0 {
+		return prunedStart(ctx, f, l, start, threads)
+	}
 	w, h, err = l.Factors(ctx, start, threads)
 	if err == nil && start.W == nil {
 		plantSeeds(f.problem, f.scale, w, h)

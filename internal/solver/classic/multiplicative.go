@@ -57,7 +57,7 @@ func newMultiplicative[T simd.Float](p *pair[T]) *multiplicative[T] {
 	if p.problem.Plain {
 		s.floor = T(math.Ldexp(1, -400))
 	} else {
-		s.floor = min(s.floor, max(leastY*leastY*1e4, 1e-18))
+
 		p.momentum = solver.NewMomentum(Knob["mb0"], Knob["mgrow"])
 	}
 	leastY = max(leastY, 1e-18)
