@@ -41,11 +41,16 @@ func (o *Options) settle(x *dataset.Matrix) error {
 		return errors.New("both Options.Start and Options.WarmStart are set: keep one")
 	case o.Start != nil && (isNil(o.Start.W) || isNil(o.Start.H)):
 		return errors.New("a start needs both factors: set Options.Start.W and Options.Start.H")
+	case o.Kind == Logistic && o.Init == Merged:
+		return errors.New("the logistic model has no merged start: use nndsvda (--init, Options.Init)")
 	case o.Kind != Classic && (o.Penalty != Penalty{} || len(o.Guides) > 0):
 		return fmt.Errorf("penalties and seed words are for the classic model, not the %v one: drop them, or use --model classic (Options.Kind)", o.Kind)
 	}
 	if o.Init == DefaultInit {
-		o.Init = NNDSVDAverage
+		o.Init = Merged
+		if o.Kind == Logistic || o.Solver == CoordinateDescent || o.Solver == Multiplicative {
+			o.Init = NNDSVDAverage
+		}
 	}
 	rows, cols := x.Dims()
 	if o.Rank == 0 {

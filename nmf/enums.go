@@ -84,15 +84,16 @@ type Init int
 
 // The values of Init, each with its spelling on the command line and in files.
 const (
-	DefaultInit   Init = iota // "default": NNDSVDAverage
+	DefaultInit   Init = iota // "default": Merged, or NNDSVDAverage for the logistic model and the solvers cd and mu
 	NNDSVD                    // "nndsvd": Boutsidis and Gallopoulos (2008), zeros kept
 	NNDSVDAverage             // "nndsvda": zeros filled with the mean of X
 	NNDSVDRandom              // "nndsvdar": zeros filled with small random values
 	SVD                       // "svd": absolute values of the singular vectors
 	Random                    // "random": uniform draws, scaled to the data
+	Merged                    // "merged": NNDSVDAverage with spare topics, which are briefly fitted and then merged away
 )
 
-var initNames = enum.Names[Init]{"default", "nndsvd", "nndsvda", "nndsvdar", "svd", "random"}
+var initNames = enum.Names[Init]{"default", "nndsvd", "nndsvda", "nndsvdar", "svd", "random", "merged"}
 
 func (i Init) String() string { return initNames.String(i) }
 

@@ -138,6 +138,7 @@ func (o *Options) control(stage string) solver.Control {
 		c.Progress = func(iteration int, objective float64) {
 			report(Progress{Stage: stage, Iteration: iteration, MaxIter: c.MaxIter, Objective: objective})
 		}
+		c.Starting = func(step, steps int) { report(Progress{Stage: "starting", Iteration: step, MaxIter: steps}) }
 	}
 	return c
 }

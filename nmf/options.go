@@ -20,7 +20,7 @@ type Options struct {
 	// Guides steer one classic topic each. The other topics stay free.
 	Guides []Guide `json:"guides,omitempty"`
 
-	// Init picks the starting factors. The default is NNDSVDAverage.
+	// Init picks the starting factors. See DefaultInit.
 	Init Init `json:"init"`
 	// Start gives the starting factors, in place of Init. They are copied.
 	Start *Factors `json:"-"`

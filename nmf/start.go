@@ -11,7 +11,7 @@ import (
 )
 
 var startMethods = map[Init]linalg.StartMethod{
-	NNDSVD: linalg.NNDSVD, NNDSVDAverage: linalg.NNDSVDAverage, NNDSVDRandom: linalg.NNDSVDRandom, SVD: linalg.AbsoluteSVD, Random: linalg.Random,
+	NNDSVD: linalg.NNDSVD, NNDSVDAverage: linalg.NNDSVDAverage, NNDSVDRandom: linalg.NNDSVDRandom, SVD: linalg.AbsoluteSVD, Random: linalg.Random, Merged: linalg.Merged,
 }
 
 // start describes the starting factors that the options ask for.

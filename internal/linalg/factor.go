@@ -69,11 +69,10 @@ func ScaleColumns[T Float](f simd.Matrix[T], factors []float64, threads int) {
 	})
 }
 
-// Rotate replaces the first columns of f with f times r, which has no more columns than rows, and returns them.
-func Rotate[T Float](f simd.Matrix[T], r *mat.Dense, threads int) simd.Matrix[T] {
+// Rotate sets dst to f times r. dst may be f, or its first columns.
+func Rotate[T Float](dst, f simd.Matrix[T], r *mat.Dense, threads int) {
 	const block = 64
 	right := Convert[T](View(r), 1, 1)
-	out := f.Columns(0, right.Cols)
 	scratch := make([]simd.Matrix[T], parallel.Threads(threads))
 	parallel.Ranges(threads, f.Rows, 8*block, func(worker, first, end int) {
 		if scratch[worker].Data == nil {
@@ -83,8 +82,7 @@ func Rotate[T Float](f simd.Matrix[T], r *mat.Dense, threads int) simd.Matrix[T]
 			hi := min(end, lo+block)
 			left := scratch[worker].Slice(0, hi-lo)
 			copy(left.Data, f.Slice(lo, hi).Data)
-			simd.Multiply(simd.Replace, out.Slice(lo, hi), left, right)
+			simd.Multiply(simd.Replace, dst.Slice(lo, hi), left, right)
 		}
 	})
-	return out
 }

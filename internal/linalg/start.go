@@ -23,6 +23,7 @@ const (
 	NNDSVDRandom                     // zeros become draws up to a hundredth of the mean
 	AbsoluteSVD                      // the singular vectors without their signs
 	Random                           // uniform draws whose product has the mean of X
+	Merged                           // NNDSVDAverage from a rough SVD, for the classic solver to fit and merge spare topics
 )
 
 // Start describes the starting factors of a fit.
@@ -71,14 +72,18 @@ func (s *Starter[T]) Factors(ctx context.Context, start Start, threads int) (w, 
 }
 
 func (s *Starter[T]) decomposition(ctx context.Context, start Start, threads int) (*SVD[T], error) {
+	effort := Careful
+	if start.Method == Merged {
+		effort = Rough
+	}
 	if s.Rank < start.Rank {
-		return NewSVD(ctx, s.Data, start.Rank, start.Seed, threads)
+		return NewSVD(ctx, s.Data, start.Rank, effort, start.Seed, threads)
 	}
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	var err error
 	if s.svd == nil {
-		s.svd, err = NewSVD(ctx, s.Data, s.Rank, start.Seed, threads)
+		s.svd, err = NewSVD(ctx, s.Data, s.Rank, effort, start.Seed, threads)
 	}
 	return s.svd, err
 }
@@ -140,7 +145,7 @@ func takeHalf[T Float](dst, vectors simd.Matrix[T], p half, method StartMethod, 
 	fills := make([]float64, dst.Cols)
 	for j := range fills {
 		// A component past the matrix's rank has nothing else to start from.
-		if method == NNDSVDAverage || method == NNDSVDRandom || p.plus[j]+p.minus[j] == 0 {
+		if method == NNDSVDAverage || method == Merged || method == NNDSVDRandom || p.plus[j]+p.minus[j] == 0 {
 			fills[j] = mean
 		}
 	}

@@ -19,19 +19,23 @@ type SVD[T Float] struct {
 	Left, Right simd.Matrix[T] // one vector per column
 }
 
-const (
-	oversampling    = 0 // at least; padding adds more for free
-	powerIterations = 2
-)
+// Effort trades an SVD's time for its accuracy.
+type Effort struct {
+	Oversampling    int // extra vectors in the subspace; padding adds more for free
+	PowerIterations int
+}
+
+// Rough suits a start that has spare topics. Careful suits one that has none.
+var Rough, Careful = Effort{0, 2}, Effort{8, 5}
 
 // NewSVD finds k triplets by randomized subspace iteration (Halko, Martinsson
 // and Tropp 2011). It is exact when the subspace spans the matrix's shorter side.
-func NewSVD[T Float](ctx context.Context, d *Data[T], k int, seed uint64, threads int) (*SVD[T], error) {
+func NewSVD[T Float](ctx context.Context, d *Data[T], k int, effort Effort, seed uint64, threads int) (*SVD[T], error) {
 	short, long := &d.X, &d.Transposed
 	if short.Rows > long.Rows {
 		short, long = long, short
 	}
-	width := min(max(simd.Pad(k+oversampling), 16), short.Rows)
+	width := min(max(simd.Pad(k+effort.Oversampling), 16), short.Rows)
 	basis, image := simd.NewMatrix[T](short.Rows, width), simd.NewMatrix[T](long.Rows, width)
 	toLong, toShort := NewPass(long, width, threads), NewPass(short, width, threads)
 	if width == short.Rows {
@@ -40,7 +44,7 @@ func NewSVD[T Float](ctx context.Context, d *Data[T], k int, seed uint64, thread
 		}
 	} else {
 		FillRandom(basis, -1, 1, seed, threads)
-		for range PowerIterations {
+		for range effort.PowerIterations {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
@@ -73,14 +77,14 @@ func NewSVD[T Float](ctx context.Context, d *Data[T], k int, seed uint64, thread
 			forImage.Set(i, j, vectors.At(i, from)/s.Values[j])
 		}
 	}
-	s.Left, s.Right = Rotate(basis, forBasis, threads), Rotate(image, forImage, threads)
+	s.Left, s.Right = basis.Columns(0, k), image.Columns(0, k)
+	Rotate(s.Left, basis, forBasis, threads)
+	Rotate(s.Right, image, forImage, threads)
 	if short != &d.X {
 		s.Left, s.Right = s.Right, s.Left
 	}
 	return s, nil
 }
-
-var PowerIterations = powerIterations
 
 var errNoSVD = errors.New("the singular value decomposition failed: use a random start (--init random, Options.Init)")
 
@@ -118,7 +122,7 @@ func orthonormalize[T Float](f simd.Matrix[T], threads int) error {
 		if err := inverse.InverseTri(upper); err != nil && !errors.As(err, &illConditioned) {
 			return errNoSVD
 		}
-		Rotate(f, mat.DenseCopyOf(&inverse), threads)
+		Rotate(f, f, mat.DenseCopyOf(&inverse), threads)
 		independent := true
 		for j := range k {
 			independent = independent && upper.At(j, j) >= 0.03*moments.Norm(j)

@@ -40,6 +40,8 @@ type Control struct {
 	Threads int
 	// Progress, if set, is called after each iteration on the caller's goroutine.
 	Progress func(iteration int, objective float64)
+	// Starting, if set, is called likewise after each step of a start that takes several.
+	Starting func(step, steps int)
 }
 
 // Trace records a run. A solver that works in stages runs the same Trace again.

@@ -61,11 +61,13 @@ type Result struct {
 
 // Fitter fits one Problem from any number of starts, which share its layout and SVD. It is safe for concurrent use.
 type Fitter struct {
-	problem  Problem
-	scale    float64
-	baseline float64
-	single   func() *layout[float32]
-	double   func() *layout[float64]
+	problem    Problem
+	scale      float64
+	baseline   float64
+	single     func() *layout[float32]
+	double     func() *layout[float64]
+	stabilized func() *stabilized
+	spare      *buffers // in the copy that each fit makes
 }
 
 // layout is a Problem's data at unit scale, in one precision.
@@ -77,8 +79,12 @@ type layout[T simd.Float] struct {
 // NewFitter prepares p. largestRank is that of the fits to come, or zero if there will be just one.
 func NewFitter(p Problem, largestRank, threads int) *Fitter {
 	f := &Fitter{problem: p, scale: linalg.UnitScale(p.X, threads), baseline: p.Baseline(threads)}
-	f.single = sync.OnceValue(func() *layout[float32] { return newLayout[float32](f, largestRank, threads) })
-	f.double = sync.OnceValue(func() *layout[float64] { return newLayout[float64](f, largestRank, threads) })
+	f.single = sync.OnceValue(func() *layout[float32] { return newLayout[float32](f, p.withSpares(largestRank), threads) })
+	f.double = sync.OnceValue(func() *layout[float64] { return newLayout[float64](f, p.withSpares(largestRank), threads) })
+	f.stabilized = func() *stabilized { return newStabilized(p.Data, largestRank, threads) }
+	if largestRank > 0 { // otherwise it is not worth its memory
+		f.stabilized = sync.OnceValue(f.stabilized)
+	}
 	return f
 }
 
@@ -103,9 +109,15 @@ const singleFloor = 2e-4
 
 // Fit runs from one start.
 func (f *Fitter) Fit(ctx context.Context, start linalg.Start, c solver.Control) (*Result, error) {
-	atRank := *f
+	atRank := f.withBuffers(new(buffers))
 	atRank.problem.Penalty = f.problem.Penalty.inUnitsOf(f.problem.Data, start.Rank, c.Threads)
 	return atRank.fit(ctx, start, c)
+}
+
+func (f *Fitter) withBuffers(spare *buffers) *Fitter {
+	own := *f
+	own.spare = spare
+	return &own
 }
 
 func (f *Fitter) fit(ctx context.Context, start linalg.Start, c solver.Control) (*Result, error) {
@@ -117,7 +129,7 @@ func (f *Fitter) fit(ctx context.Context, start linalg.Start, c solver.Control) 
 	stalled := solver.Stalled(c.Tol, f.baseline, 3)
 	precise := f.needsDouble(start.Rank)
 	if precise {
-		w, h, err = startFactors(ctx, f, f.double(), start, c.Threads)
+		w, h, err = startFactors(ctx, f, f.double(), start, c)
 	} else {
 		w, h, err = f.fitSingle(ctx, &r.Trace, start, c, stalled)
 		precise = err == nil && r.Trace.Last() < singleFloor*f.baseline
@@ -132,13 +144,14 @@ func (f *Fitter) fit(ctx context.Context, start linalg.Start, c solver.Control) 
 }
 
 func (f *Fitter) fitSingle(ctx context.Context, trace *solver.Trace, start linalg.Start, c solver.Control, stalled solver.Rule) (w, h simd.Matrix[float64], err error) {
-	w32, h32, err := startFactors(ctx, f, f.single(), start, c.Threads)
+	w32, h32, err := startFactors(ctx, f, f.single(), start, c)
 	if err != nil {
 		return w, h, err
 	}
 	w32, h32, err = iterate(ctx, f, f.single(), trace, w32, h32, c, func(objective []float64) bool {
 		return stalled(objective) || objective[len(objective)-1] < singleFloor*f.baseline
 	})
+	*f.spare = buffers{}
 	return linalg.Convert[float64](w32, 1, c.Threads), linalg.Convert[float64](h32, 1, c.Threads), err
 }
 
@@ -153,17 +166,6 @@ func (f *Fitter) needsDouble(k int) bool {
 	return p.Plain || tiny || mostlyMissing || awkwardBeta || wideRange
 }
 
-func startFactors[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], start linalg.Start, threads int) (w, h simd.Matrix[T], err error) {
-	if Knob["spare"] > 0 {
-		return prunedStart(ctx, f, l, start, threads)
-	}
-	w, h, err = l.Factors(ctx, start, threads)
-	if err == nil && start.W == nil {
-		plantSeeds(f.problem, f.scale, w, h)
-	}
-	return w, h, err
-}
-
 // stepper is a solver at work, at unit scale.
 type stepper[T simd.Float] interface {
 	step() (fit, penalty float64)
@@ -174,7 +176,7 @@ func iterate[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], trace *
 	pair := newPair(f, l, w, h, c.Threads)
 	var s stepper[T]
 	if f.problem.Multiplicative {
-		s = newMultiplicative(pair)
+		s = newMultiplicative(pair, newFactor[T](f.spare, w.Rows, w.Cols))
 	} else {
 		s = newHALS(pair)
 	}
@@ -184,6 +186,7 @@ func iterate[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], trace *
 		return []float64{max(fit, 0) * toData, penalty * toData}
 	})
 	w, h = s.factors()
+	release(f.spare, pair.w.trial.Matrix, pair.w.before, pair.h.trial.Matrix, pair.h.before)
 	return w, h, err
 }
 

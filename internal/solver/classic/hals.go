@@ -9,8 +9,6 @@ import (
 	"github.com/nmfkit/nmfkit/internal/solver"
 )
 
-var Knob = map[string]float64{"sweeps": 2, "b0": 0.5, "grow": 1.05, "mb0": 0.5, "mgrow": 1.1, "keep": 0.3, "floor": 1e-12}
-
 // hals minimizes the Frobenius loss by coordinate descent on W and H in turn.
 // An iteration costs two products with X and O((rows + columns) k^2).
 type hals[T simd.Float] struct {
@@ -29,7 +27,7 @@ func newHALS[T simd.Float](p *pair[T]) *hals[T] {
 		halfSquare: float64(len(p.problem.X.Value)) / 2, // by the choice of scale
 	}
 	if !p.problem.Plain {
-		s.sweeps, p.momentum = int(Knob["sweeps"]), solver.NewMomentum(Knob["b0"], Knob["grow"])
+		s.sweeps, p.momentum = 2, solver.NewMomentum(0.75, 1.05)
 	}
 	return s
 }

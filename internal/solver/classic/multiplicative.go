@@ -46,21 +46,22 @@ const (
 	numeratorCells = 256
 )
 
-func newMultiplicative[T simd.Float](p *pair[T]) *multiplicative[T] {
+func newMultiplicative[T simd.Float](p *pair[T], next *factor[T]) *multiplicative[T] {
 	beta := p.problem.Beta
 	s := &multiplicative[T]{
-		pair: p, next: newFactor[T](p.w.kept.Rows, p.k), beta: beta, floor: T(Knob["floor"]),
+		pair: p, next: next, beta: beta, floor: 1e-10,
 		logs: make([]float64, p.w.kept.Rows), shared: simd.NewMatrix[T](max(simd.BlockRows[T](), p.k), p.k),
 	}
-	leastY := T(min(0x1p-23, 1e-3*slices.Min(p.problem.X.Value)*p.scale))
+	smallest := T(slices.Min(p.problem.X.Value) * p.scale)
+	leastY := max(min(0x1p-23, 1e-3*smallest), 1e-18)
 	exponent := 1 / (max(beta, 2) - min(beta, 1))
 	if p.problem.Plain {
 		s.floor = T(math.Ldexp(1, -400))
 	} else {
 
-		p.momentum = solver.NewMomentum(Knob["mb0"], Knob["mgrow"])
+		s.floor = max(min(s.floor, 1e-6*smallest), 1e-18)
+		p.momentum = solver.NewMomentum(0.8, 1.1)
 	}
-	leastY = max(leastY, 1e-18)
 	s.numeratorPower, s.denominatorPower = simd.Constants[T]{leastY, T(beta - 2)}, simd.Constants[T]{leastY, T(beta - 1)}
 	s.stepPower = simd.Constants[T]{1e-30, T(exponent)}
 	s.floors = simd.NewMatrix[T](simd.BlockRows[T](), p.k)
@@ -148,7 +149,7 @@ func (s *multiplicative[T]) factors() (w, h simd.Matrix[T]) {
 // update writes to the update of from. For W it returns the powers of Y in the loss of from and other.
 func (s *multiplicative[T]) update(own *side[T], from, to, other *factor[T], momentum float64) float64 {
 	penalty := own.penalty.onRows(from.Moments, other.Moments)
-	push := &simd.Constants[T]{T(momentum), T(Knob["keep"])}
+	push := &simd.Constants[T]{T(momentum), 0.5} // momentum may halve an entry at most
 	denominator := s.denominator(other)
 	if s.beta != Frobenius {
 		own.pass.Kernel = func(worker int, mode simd.Mode, dst simd.Matrix[T], x *sparse.Matrix[T], first int, src simd.Matrix[T]) {

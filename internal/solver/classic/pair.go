@@ -18,8 +18,8 @@ type factor[T simd.Float] struct {
 	linalg.Moments
 }
 
-func newFactor[T simd.Float](rows, k int) *factor[T] {
-	return &factor[T]{simd.NewMatrix[T](rows, k), linalg.NewMoments(k)}
+func newFactor[T simd.Float](spare *buffers, rows, k int) *factor[T] {
+	return &factor[T]{take[T](spare, rows, k), linalg.NewMoments(k)}
 }
 
 // side is what updating one factor needs. A step writes trial, and keeps it only if the objective fell.
@@ -57,7 +57,7 @@ func newPair[T simd.Float](f *Fitter, l *layout[T], w, h simd.Matrix[T], threads
 	newSide := func(start simd.Matrix[T], x *linalg.Operand[T], missing *sparse.Matrix[T], penalty Penalty) *side[T] {
 		pass := linalg.NewPass(x, k, threads)
 		return &side[T]{
-			kept: &factor[T]{start, linalg.MomentsOf(start, threads)}, trial: newFactor[T](start.Rows, k), before: simd.NewMatrix[T](start.Rows, k),
+			kept: &factor[T]{start, linalg.MomentsOf(start, threads)}, trial: newFactor[T](f.spare, start.Rows, k), before: take[T](f.spare, start.Rows, k),
 			pass: pass, tally: linalg.NewTally[T](k, pass.Tasks(), threads), sums: make([]float64, pass.Tasks()),
 			missing: missing, penalty: penalty,
 		}
