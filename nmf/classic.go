@@ -91,7 +91,7 @@ func (o *Options) settleClassic() error {
 		return fmt.Errorf("%d guided topics do not fit in %d: raise the rank (-k, Options.Rank)", len(o.Guides), o.Rank)
 	}
 	if o.Solver == HALS || o.Solver == Extrapolated {
-		o.fillLimits(500, 1e-4)
+		o.fillLimits(500, 5e-5)
 	} else {
 		o.fillLimits(1000, 1e-5) // without momentum, a small gain says less about what is left
 	}

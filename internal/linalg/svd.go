@@ -26,7 +26,7 @@ type Effort struct {
 }
 
 // Rough suits a start that has spare topics. Careful suits one that has none.
-var Rough, Careful = Effort{0, 2}, Effort{8, 5}
+var Rough, Careful = Effort{0, 4}, Effort{8, 5}
 
 // NewSVD finds k triplets by randomized subspace iteration (Halko, Martinsson
 // and Tropp 2011). It is exact when the subspace spans the matrix's shorter side.
