@@ -27,7 +27,7 @@ func FromMatrix(x mat.Matrix, labels Labels) (*Matrix, error) {
 		return m.relabelled(labels)
 	}
 	rows, cols := x.Dims()
-	if err := assemble.CheckSize(rows, cols, 0); err != nil {
+	if err := assemble.CheckDims(rows, cols); err != nil {
 		return nil, err
 	}
 	return newMatrix(compress(x), labels)

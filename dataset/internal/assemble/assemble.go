@@ -15,26 +15,7 @@ import (
 // Matrix is the form that all input ends in.
 type Matrix = sparse.Matrix[float64]
 
-// Limits on a matrix.
-const (
-	MaxDimension = 200_000_000
-	MaxNonZeros  = math.MaxInt32
-)
-
 const rowsPerTask = 1024
-
-// CheckSize refuses a matrix past the limits.
-func CheckSize(rows, cols, entries int) error {
-	switch {
-	case rows < 0 || cols < 0 || entries < 0:
-		return fmt.Errorf("a matrix cannot have %d rows, %d columns and %d entries", rows, cols, entries)
-	case max(rows, cols) > MaxDimension:
-		return fmt.Errorf("%d x %d is past the limit of %d rows or columns: check the sizes, or use a sample", rows, cols, MaxDimension)
-	case entries > MaxNonZeros:
-		return fmt.Errorf("%d entries are past the limit of %d: check the sizes, or read in blocks (--stream)", entries, MaxNonZeros)
-	}
-	return nil
-}
 
 // CheckValue refuses a value that cannot be factorized. NaN passes, as a missing cell.
 func CheckValue(v float64) error {
@@ -49,7 +30,7 @@ func CheckValue(v float64) error {
 
 // Check verifies that the slices of m, which came from outside, describe a matrix.
 func Check(m *Matrix) error {
-	if err := CheckSize(m.Rows, m.Cols, len(m.Value)); err != nil {
+	if err := CheckDims(m.Rows, m.Cols); err != nil {
 		return err
 	}
 	if len(m.Index) != len(m.Value) {

@@ -1,6 +1,13 @@
 package assemble
 
-// Entries collects cells in any order. The zero value is empty.
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// Entries lists cells in any order. The zero value is empty.
 type Entries struct {
 	Row, Col []int32
 	Value    []float64
@@ -11,18 +18,98 @@ func (e *Entries) Add(i, j int32, v float64) {
 	e.Row, e.Col, e.Value = append(e.Row, i), append(e.Col, j), append(e.Value, v)
 }
 
-// Matrix turns the entries, which it consumes, into a tidy matrix. Repeated cells add up.
-func (e *Entries) Matrix(rows, cols int) *Matrix {
-	m := &Matrix{Rows: rows, Cols: cols, Start: make([]int, rows+1)}
-	for _, i := range e.Row {
-		m.Start[i+1]++
+// Resize sets the number of entries, keeping the storage but not the content.
+func (e *Entries) Resize(n int) {
+	e.Row, e.Col, e.Value = resized(e.Row, n), resized(e.Col, n), resized(e.Value, n)
+}
+
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// A segment is a batch of entries, packed to about 4 bytes each for counts, so
+// that they can wait beside the finished matrix at little cost. Rows, columns and
+// whole values are each stored as offsets from their least, in the bits that the largest needs.
+type segment struct {
+	segmentHeader
+	data []byte
+}
+
+type segmentHeader struct {
+	Len             int32
+	Row, Col, Value packing // Value.Width is rawWidth for float64 bits
+}
+
+type packing struct{ Least, Most, Width int32 }
+
+const (
+	rawWidth = 64
+	padding  = 8 // lets every field be moved by one 64-bit access
+)
+
+func packingOf[T int32 | float64](values []T) packing {
+	least, most := int32(math.MaxInt32), int32(0)
+	for _, v := range values {
+		if !(v >= 0 && v <= math.MaxInt32) || T(int32(v)) != v {
+			return packing{Width: rawWidth}
+		}
+		least, most = min(least, int32(v)), max(most, int32(v))
 	}
-	Allocate(m)
-	next := append([]int(nil), m.Start...)
-	for p, i := range e.Row {
-		m.Index[next[i]], m.Value[next[i]] = e.Col[p], e.Value[p]
-		next[i]++
+	return packing{least, most, int32(bits.Len32(uint32(most - least)))}
+}
+
+func (p packing) size(n int32) int { return (int(n)*int(p.Width) + 7) / 8 }
+
+func (h segmentHeader) size() int {
+	return h.Row.size(h.Len) + h.Col.size(h.Len) + h.Value.size(h.Len) + padding
+}
+
+func pack(e *Entries) segment {
+	s := segment{segmentHeader: segmentHeader{int32(len(e.Row)), packingOf(e.Row), packingOf(e.Col), packingOf(e.Value)}}
+	s.data = make([]byte, s.size())
+	rest := packField(s.data, e.Row, s.Row)
+	rest = packField(rest, e.Col, s.Col)
+	if s.Value.Width != rawWidth {
+		packField(rest, e.Value, s.Value)
+		return s
 	}
-	Tidy(m)
-	return m
+	for p, v := range e.Value {
+		binary.LittleEndian.PutUint64(rest[8*p:], math.Float64bits(v))
+	}
+	return s
+}
+
+func packField[T int32 | float64](dst []byte, values []T, p packing) (rest []byte) {
+	var word uint64
+	var used, at uint
+	for _, v := range values {
+		word |= uint64(int32(v)-p.Least) << (used & 7)
+		used += uint(p.Width)
+		binary.LittleEndian.PutUint64(dst[at:], word)
+		at, word, used = at+used/8, word>>(used&56), used&7
+	}
+	return dst[p.size(int32(len(values))):]
+}
+
+// unpack fills e. It leaves the values out unless they are asked for.
+func (s *segment) unpack(e *Entries, withValues bool) {
+	e.Resize(int(s.Len))
+	rest := unpackField(e.Row, s.data, s.Row)
+	rest = unpackField(e.Col, rest, s.Col)
+	switch {
+	case !withValues:
+	case s.Value.Width != rawWidth:
+		unpackField(e.Value, rest, s.Value)
+	default:
+		for p := range e.Value {
+			e.Value[p] = math.Float64frombits(binary.LittleEndian.Uint64(rest[8*p:]))
+		}
+	}
+}
+
+func unpackField[T int32 | float64](dst []T, src []byte, p packing) (rest []byte) {
+	mask, at := uint64(1)<<p.Width-1, uint(0)
+	for i := range dst {
+		dst[i] = T(int32(binary.LittleEndian.Uint64(src[at/8:])>>(at&7)&mask) + p.Least)
+		at += uint(p.Width)
+	}
+	return src[p.size(int32(len(dst))):]
 }

@@ -1,0 +1,79 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/go-gota/gota/dataframe"
+	"github.com/go-gota/gota/series"
+
+	"github.com/nmfkit/nmfkit/dataset/internal/cell"
+)
+
+// Reload is the remedy for whatever Gota's own readers lose.
+const Reload = "load the file with dataset.ReadFrame, which keeps cells as written"
+
+// Frame reads a Gota dataframe.
+func Frame(df dataframe.DataFrame) (*Table, error) {
+	if df.Err != nil {
+		return nil, fmt.Errorf("the dataframe holds an error: %w", df.Err)
+	}
+	header, types := df.Names(), df.Types()
+	rows, cells := df.Nrow(), make([]string, len(header))
+	if len(header) > 0 && header[0] == "X0" && !slices.Contains(header, "X1") {
+		header[0] = "" // Gota's name for the unnamed index of R and pandas
+	}
+	i := 0
+	t, err := newTable(header, "row", func() (Row, error) {
+		if i == rows {
+			return Row{}, io.EOF
+		}
+		for j, kind := range types {
+			cells[j] = frameCell(df.Elem(i, j), kind)
+		}
+		i++
+		return Row{cells, i}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.Lossy = func(j int) error { return checkNames(df, j, types[j]) }
+	if !slices.Contains(types, series.Float) {
+		t.Numbers.Mark = 0
+	}
+	for j, kind := range types {
+		for i := 0; kind == series.Bool && i < rows && len(t.Warnings) == 0; i++ {
+			if df.Elem(i, j).IsNA() {
+				t.Warnings = append(t.Warnings, fmt.Sprintf("row %d of the boolean column %s is missing: if the file had a number there, Gota lost it, so %s", i+1, t.ColumnName(j), Reload))
+			}
+		}
+	}
+	return t, nil
+}
+
+// frameCell avoids Element.String for floats, which keeps only six decimals.
+func frameCell(e series.Element, kind series.Type) string {
+	switch {
+	case e.IsNA():
+		return cell.Null
+	case kind != series.Float:
+		return e.String()
+	case e.Float() == 0:
+		return "0"
+	}
+	return strconv.FormatFloat(e.Float(), 'f', -1, 64)
+}
+
+// checkNames refuses a column of names that Gota's type detection may have merged.
+func checkNames(df dataframe.DataFrame, j int, kind series.Type) error {
+	for i := 0; kind == series.Float && i < df.Nrow(); i++ {
+		if v := df.Elem(i, j).Float(); v > math.Floor(v) || math.Abs(v) >= 1<<53 {
+			return errors.New("the dataframe holds these names as floats, which merges 2020.10 with 2020.1 and long ids with each other: " + Reload)
+		}
+	}
+	return nil
+}

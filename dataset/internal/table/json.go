@@ -1,0 +1,145 @@
+package table
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/nmfkit/nmfkit/dataset/internal/cell"
+)
+
+// JSON reads one object a line, or an array of objects. The columns are the
+// fields of the first objects, with nested ones named as in "user.name".
+func JSON(r io.Reader, head []byte) (*Table, error) {
+	t := &Table{Unit: "line", Numbers: cell.Numbers{Mark: '.'}, padded: true}
+	o := &objects{table: t, columns: map[string]int{}, next: filledLines(r)}
+	head = bytes.TrimSpace(head)
+	if first, _, whole := bytes.Cut(head, []byte("\n")); bytes.HasPrefix(head, []byte("[")) || whole && len(bytes.TrimSpace(first)) == 1 {
+		t.Unit, o.next = "record", jsonValues(r, head[0] == '[')
+	}
+	rows, err := sample(o.row)
+	if err != nil {
+		return nil, err
+	}
+	o.closed, t.next = true, replay(rows, o.row)
+	return t, t.start(o.header)
+}
+
+// jsonValues returns the values of an array, or of a file of indented objects.
+func jsonValues(r io.Reader, inArray bool) func() (string, int, error) {
+	limited := &io.LimitedReader{R: r, N: MaxRowBytes}
+	decoder := json.NewDecoder(limited)
+	if inArray {
+		_, _ = decoder.Token() // the bracket that the caller saw
+	}
+	n := 0
+	return func() (string, int, error) {
+		n, limited.N = n+1, MaxRowBytes
+		if inArray && !decoder.More() {
+			if _, err := decoder.Token(); err != nil || decoder.More() {
+				return "", n, fmt.Errorf("record %d: the file is not one complete JSON array: save it again", n)
+			}
+			inArray = false
+		}
+		var value json.RawMessage
+		switch err := decoder.Decode(&value); {
+		case limited.N <= 0:
+			return "", n, fmt.Errorf("record %d: %w", n, errLongRow)
+		case errors.Is(err, io.EOF) && !inArray:
+			return "", n, io.EOF
+		case err != nil:
+			return "", n, fmt.Errorf("record %d: the JSON is not valid (%s): correct it, or save it again", n, err.Error())
+		case !utf8.Valid(value):
+			return "", n, fmt.Errorf("record %d: %w", n, errEncoding)
+		}
+		return string(value), n, nil
+	}
+}
+
+type objects struct {
+	table   *Table
+	next    func() (string, int, error)
+	header  []string
+	columns map[string]int // -1 for a field that came too late
+	closed  bool
+	cells   []string
+}
+
+func (o *objects) row() (Row, error) {
+	text, line, err := o.next()
+	if err != nil {
+		return Row{}, err
+	}
+	object := gjson.Parse(text)
+	if !object.IsObject() || !isValidJSON(text) {
+		return Row{}, o.table.Errorf(line, `this is not a complete JSON object: give each document as {"text": "..."} on a line of its own`)
+	}
+	clear(o.cells)
+	o.addFields("", object, 0)
+	return Row{o.cells, line}, nil
+}
+
+// isValidJSON leaves text that might be deeply nested to the standard validator, which is slower but does not recurse.
+func isValidJSON(text string) bool {
+	const shallow = 1000
+	if strings.Count(text, "[")+strings.Count(text, "{") < shallow {
+		return gjson.Valid(text)
+	}
+	return json.Valid([]byte(text))
+}
+
+func (o *objects) addFields(prefix string, object gjson.Result, depth int) {
+	const deepest = 4
+	object.ForEach(func(key, value gjson.Result) bool {
+		if name := prefix + key.Str; value.IsObject() && depth < deepest {
+			o.addFields(name+".", value, depth+1)
+		} else if j := o.column(name); j >= 0 {
+			o.cells[j] = jsonCell(value)
+		}
+		return true
+	})
+}
+
+func (o *objects) column(name string) int {
+	const mostUnread = 100
+	j, known := o.columns[name]
+	switch {
+	case known:
+		return j
+	case o.closed && len(o.table.Unread) >= mostUnread:
+		return -1
+	case o.closed:
+		j, o.table.Unread = -1, append(o.table.Unread, name)
+	default:
+		j, o.header, o.cells = len(o.header), append(o.header, name), append(o.cells, "")
+	}
+	o.columns[name] = j
+	return j
+}
+
+func jsonCell(value gjson.Result) string {
+	switch {
+	case value.Type == gjson.String:
+		return value.Str
+	case value.Type == gjson.Null:
+		return cell.Null
+	case value.IsArray():
+		items := value.Array()
+		if slices.ContainsFunc(items, func(item gjson.Result) bool { return item.Type != gjson.String }) {
+			break
+		}
+		words := make([]string, len(items))
+		for i, item := range items {
+			words[i] = item.Str
+		}
+		return strings.Join(words, " ")
+	}
+	return value.Raw // A number keeps its digits, so long ids stay distinct.
+}

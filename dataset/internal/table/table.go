@@ -1,0 +1,220 @@
+// Package table presents every tabular format, Gota dataframes included, as a
+// header and a stream of rows of text, so that each rule about tables is written once.
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/nmfkit/nmfkit/dataset/internal/cell"
+)
+
+// Limits on a table.
+const (
+	MaxRowBytes = 128 << 20
+	MaxColumns  = 5_000_000
+)
+
+// The sample, from which the roles of the columns are judged, ends at whichever comes first.
+const (
+	sampleRows  = 1000
+	sampleBytes = 1 << 20
+	sampleLeast = 30 // rows, however long they are
+)
+
+// Row is one record of a table.
+type Row struct {
+	Cells []string
+	Line  int // where it starts, from 1
+}
+
+// A source returns the next record, or io.EOF. It may reuse the slice of cells.
+type source func() (Row, error)
+
+// Table is a header and the rows below it.
+type Table struct {
+	Header   []string // trimmed, and one for each cell of a row
+	Named    bool     // false if there was no header
+	Sample   []Row    // the first rows, which Next returns too
+	Unit     string   // what Row.Line counts: "line", "row", "record" or "file"
+	Numbers  cell.Numbers
+	Notes    []string
+	Warnings []string
+	// Lossy is set for a dataframe. It says why a column cannot serve as ids or terms, or returns nil.
+	Lossy func(column int) error
+	// Unread lists fields that first appeared below the sample, and so have no column.
+	Unread []string
+
+	next     source
+	padded   bool // short rows are normal
+	replayed int
+	repeats  int
+	closers  []io.Closer
+}
+
+// Close releases what the format's library holds, such as temporary files.
+func (t *Table) Close() {
+	for _, c := range slices.Backward(t.closers) {
+		_ = c.Close() // Nothing was written, so nothing can be lost.
+	}
+}
+
+// newTable starts a table whose format names its columns.
+func newTable(header []string, unit string, next source) (*Table, error) {
+	t := &Table{Unit: unit, Numbers: cell.Numbers{Mark: '.'}, next: next}
+	return t, t.start(header)
+}
+
+func (t *Table) start(header []string) error {
+	if header != nil {
+		t.Named, t.Header = true, make([]string, len(header))
+		for j, name := range header {
+			t.Header[j] = Label(strings.TrimPrefix(name, "\ufeff"))
+		}
+	}
+	if len(t.Header) > MaxColumns {
+		return fmt.Errorf("%d columns are past the limit of %d: use a long table or Matrix Market", len(t.Header), MaxColumns)
+	}
+	var err error
+	if t.Sample, err = sample(t.read); err == nil && len(t.Sample) == 0 {
+		return errors.New("there are no rows of data: check that the export finished")
+	}
+	return err
+}
+
+func sample(next source) ([]Row, error) {
+	var rows []Row
+	for size := 0; len(rows) < sampleLeast || len(rows) < sampleRows && size < sampleBytes; {
+		row, err := next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		for _, c := range row.Cells {
+			size += len(c) + 4
+		}
+		rows = append(rows, Row{slices.Clone(row.Cells), row.Line})
+	}
+	return rows, nil
+}
+
+// Next returns the next row that is not blank, or io.EOF. Its slice of cells is valid until the next call.
+func (t *Table) Next() (Row, error) {
+	if t.replayed < len(t.Sample) {
+		t.replayed++
+		return t.Sample[t.replayed-1], nil
+	}
+	return t.read()
+}
+
+func (t *Table) read() (Row, error) {
+	for {
+		row, err := t.next()
+		if err != nil {
+			return Row{}, err
+		}
+		filled, width := extent(row.Cells), len(t.Header)
+		switch {
+		case filled == 0:
+			continue
+		case filled > width:
+			return Row{}, t.Errorf(row.Line, "the row has %d cells and the header %d: put quotes around text that holds the separator, or check --separator and --header-line", filled, width)
+		case len(row.Cells) < width && !t.padded:
+			return Row{}, t.Errorf(row.Line, "the row has %d of the header's %d cells: complete or remove it, and put quotes around text that holds a line break", len(row.Cells), width)
+		}
+		for len(row.Cells) < width {
+			row.Cells = append(row.Cells, "")
+		}
+		if row.Cells = row.Cells[:width]; !t.repeatsHeader(row.Cells) {
+			return row, nil
+		}
+		if t.repeats++; t.repeats == 1 {
+			t.Notes = append(t.Notes, fmt.Sprintf("the header is repeated on %s %d, as in joined files: its repeats are skipped", t.Unit, row.Line))
+		}
+	}
+}
+
+func (t *Table) repeatsHeader(cells []string) bool {
+	words := 0
+	for j, name := range t.Header {
+		if strings.TrimSpace(strings.TrimPrefix(cells[j], "\ufeff")) != name {
+			return false
+		}
+		if cell.Classify(name) == cell.Other {
+			words++
+		}
+	}
+	return words > 1
+}
+
+// extent returns the number of cells up to the last that is not blank.
+func extent(cells []string) int {
+	n := len(cells)
+	for n > 0 && strings.TrimSpace(cells[n-1]) == "" {
+		n--
+	}
+	return n
+}
+
+// Errorf returns an error that names a line.
+func (t *Table) Errorf(line int, format string, args ...any) error {
+	return fmt.Errorf("%s %d: %w", t.Unit, line, fmt.Errorf(format, args...))
+}
+
+// CellError returns an error that names a cell.
+func (t *Table) CellError(line, column int, err error) error {
+	return fmt.Errorf("%s %d, column %s: %w", t.Unit, line, t.ColumnName(column), err)
+}
+
+// ColumnName returns a column's name in quotes, or its number if it has none.
+func (t *Table) ColumnName(column int) string {
+	if t.Header[column] == "" {
+		return fmt.Sprint(column + 1)
+	}
+	return fmt.Sprintf("%.40q", t.Header[column])
+}
+
+// Label returns a cell as a name: trimmed, with composed accents and plain spaces and apostrophes.
+func Label(s string) string {
+	if s = strings.TrimSpace(s); s == cell.Null {
+		return ""
+	}
+	for i := range len(s) {
+		if s[i] >= 0x80 {
+			return typography.Replace(norm.NFC.String(s))
+		}
+	}
+	return s
+}
+
+var typography = strings.NewReplacer("’", "'", "\u00a0", " ", "\u202f", " ")
+
+// replay returns some rows, and then those of next.
+func replay(rows []Row, next source) source {
+	return func() (Row, error) {
+		if len(rows) == 0 {
+			return next()
+		}
+		row := rows[0]
+		rows = rows[1:]
+		return row, nil
+	}
+}
+
+// commonest returns the most frequent of some numbers, the largest on a tie, and its frequency.
+func commonest(numbers []int) (number, frequency int) {
+	counts := map[int]int{}
+	for _, n := range numbers {
+		if counts[n]++; cmp.Or(counts[n]-frequency, n-number) > 0 {
+			number, frequency = n, counts[n]
+		}
+	}
+	return number, frequency
+}
