@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
+	"github.com/nmfkit/nmfkit/dataset/internal/text"
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
@@ -50,16 +51,9 @@ func (r Recipe) Apply(terms []string, x *Matrix) (*Matrix, Coverage, error) {
 			return nil, Coverage{}, fmt.Errorf("the recipe has an IDF for %d terms, not %d: pass the terms of the matrix it came from", len(step.IDF), len(terms))
 		}
 	}
-	sameTerms := slices.Equal(terms, x.labels.Terms)
-	x, err := r.rewind(x, sameTerms)
+	x, coverage, err := r.align(terms, x)
 	if err != nil {
 		return nil, Coverage{}, err
-	}
-	var coverage Coverage
-	if !sameTerms {
-		if x, coverage, err = x.onTerms(terms); err != nil {
-			return nil, Coverage{}, err
-		}
 	}
 	for _, step := range r.Steps[len(x.recipe.Steps):] {
 		x = x.weighted(step)
@@ -70,8 +64,55 @@ func (r Recipe) Apply(terms []string, x *Matrix) (*Matrix, Coverage, error) {
 		}
 	}
 	out := *x
-	out.recipe = r
+	out.recipe, out.unpruned = r, false
 	return &out, coverage, nil
+}
+
+// align returns x on the given terms, at a stage that r passes through.
+func (r Recipe) align(terms []string, x *Matrix) (*Matrix, Coverage, error) {
+	sameTerms, key := slices.Equal(terms, x.labels.Terms), headerKey
+	if r.Tokens != nil && x.labels.Kind == Texts {
+		sameTokens := x.recipe.Tokens != nil && x.recipe.Tokens.cutsLike(r.Tokens)
+		if rewound, err := r.rewind(x, true); err == nil && sameTerms && sameTokens {
+			return rewound, Coverage{}, nil
+		}
+		analyzer, err := r.analyzer()
+		if err != nil {
+			return nil, Coverage{}, err
+		}
+		if ready := sameTokens && x.unpruned && x.recipe.Steps == nil; !ready && x.labels.Texts != nil {
+			if x, err = x.recounted(analyzer); err != nil {
+				return nil, Coverage{}, err
+			}
+			sameTerms = false
+		}
+		key = analyzer.Key
+	}
+	x, err := r.rewind(x, sameTerms)
+	if err != nil || sameTerms {
+		return x, Coverage{}, err
+	}
+	return x.onTerms(terms, key)
+}
+
+// recounted returns the unweighted counts of every term in m's texts.
+func (m *Matrix) recounted(analyzer *text.Analyzer) (*Matrix, error) {
+	var store assemble.Store
+	counter := text.NewCounter(analyzer, &store)
+	for _, document := range m.labels.Texts {
+		if err := counter.Add(document); err != nil {
+			return nil, err
+		}
+	}
+	found, err := counter.Finish()
+	if err != nil {
+		return nil, err
+	}
+	out := *m
+	names, places := sortedTerms(found, allTerms(found))
+	out.cells, _ = store.Matrix(m.cells.Rows, len(names), places)
+	out.labels.Terms, out.recipe.Steps = names, nil
+	return &out, nil
 }
 
 // rewind returns x at a stage that r passes through.
@@ -107,10 +148,17 @@ func (r Recipe) rewind(x *Matrix, sameTerms bool) (*Matrix, error) {
 }
 
 // onTerms moves the columns of m to the places of their names in terms.
-func (m *Matrix) onTerms(terms []string) (*Matrix, Coverage, error) {
-	places, err := matchTerms(m.labels.Terms, terms)
-	if err != nil {
-		return nil, Coverage{}, err
+func (m *Matrix) onTerms(terms []string, key func(string) string) (*Matrix, Coverage, error) {
+	var places []int32
+	switch unnamed := isUnnamed(m.labels.Terms) || isUnnamed(terms); {
+	case !unnamed:
+		places = matchTerms(m.labels.Terms, terms, key)
+	case m.labels.Kind == Texts:
+		return nil, Coverage{}, errors.New("the model's terms have no names, so it cannot score texts: give a matrix with the same columns")
+	case m.cells.Cols != len(terms):
+		return nil, Coverage{}, fmt.Errorf("the input has %d columns and the model %d, with no names to match them by: give the same columns in the same order", m.cells.Cols, len(terms))
+	default:
+		places = indices(len(terms))
 	}
 	totals := make([]float64, m.cells.Cols)
 	for p, j := range m.cells.Index {
@@ -123,38 +171,39 @@ func (m *Matrix) onTerms(terms []string) (*Matrix, Coverage, error) {
 	return &out, measureCoverage(m.labels.Terms, totals, places, len(terms)), nil
 }
 
-// matchTerms returns the place in known of each name, or -1.
-func matchTerms(names, known []string) ([]int32, error) {
-	places := make([]int32, len(names))
-	if isUnnamed(names) || isUnnamed(known) {
-		if len(names) != len(known) {
-			return nil, fmt.Errorf("the input has %d columns and the model %d, with no names to match them by: give the same columns in the same order", len(names), len(known))
-		}
-		for j := range places {
-			places[j] = int32(j)
-		}
-		return places, nil
-	}
+// matchTerms returns the place in known of each name, or -1. A name that is
+// not spelled exactly like a known one matches the only one with the same key.
+func matchTerms(names, known []string, key func(string) string) []int32 {
 	exact, loose := make(map[string]int32, len(known)), make(map[string]int32, len(known))
 	for j, term := range known {
 		exact[term] = int32(j)
-		key := headerKey(term)
-		if _, clash := loose[key]; clash {
-			loose[key] = -1
+		k := key(term)
+		if _, clash := loose[k]; clash {
+			loose[k] = -1
 		} else {
-			loose[key] = int32(j)
+			loose[k] = int32(j)
 		}
 	}
+	places := make([]int32, len(names))
 	for j, name := range names {
 		place, ok := exact[name]
 		if !ok {
-			if place, ok = loose[headerKey(name)]; !ok {
+			if place, ok = loose[key(name)]; !ok {
 				place = -1
 			}
 		}
 		places[j] = place
 	}
-	return places, nil
+	return places
+}
+
+// indices returns 0 to n-1.
+func indices(n int) []int32 {
+	all := make([]int32, n)
+	for i := range all {
+		all[i] = int32(i)
+	}
+	return all
 }
 
 func isUnnamed(terms []string) bool {

@@ -39,6 +39,8 @@ type Labels struct {
 	// NumericTimes says that the times are plain numbers, such as survey waves,
 	// rather than dates. The number x is held as x seconds after the Unix epoch.
 	NumericTimes bool `json:"numeric_times,omitempty"`
+	// Period is the default for [Labels.Timeline]. For a network it is the period over which edges were added up.
+	Period Period `json:"period,omitzero"`
 
 	Metadata []Column `json:"metadata,omitempty"` // the input's other columns
 	Texts    []string `json:"texts,omitempty"`    // one per row, or nil

@@ -16,8 +16,13 @@ type Matrix struct {
 	cells  *sparse.Matrix[float64]
 	labels Labels
 	recipe Recipe
-	notes  []string
+	// unpruned says that every term of the texts has a column, so they need no second tokenizing.
+	unpruned bool
+	remarks  remarks
 }
+
+// remarks are what a reader has to tell besides the matrix.
+type remarks struct{ notes, warnings, files []string }
 
 // Dims returns the number of documents and of terms.
 func (m *Matrix) Dims() (rows, cols int) { return m.cells.Rows, m.cells.Cols }
@@ -70,7 +75,13 @@ func (m *Matrix) Labels() Labels { return m.labels }
 func (m *Matrix) Recipe() Recipe { return m.recipe }
 
 // Notes lists each choice that was made while reading, with the flag that changes it.
-func (m *Matrix) Notes() []string { return slices.Clone(m.notes) }
+func (m *Matrix) Notes() []string { return slices.Clone(m.remarks.notes) }
+
+// Warnings lists what looked wrong while reading, each with its remedy.
+func (m *Matrix) Warnings() []string { return slices.Clone(m.remarks.warnings) }
+
+// Files lists the path of every file that was read, label files and word lists included.
+func (m *Matrix) Files() []string { return slices.Clone(m.remarks.files) }
 
 // Rows returns the given rows, counted from 0, with their labels. A row may
 // repeat. It panics on a row outside the matrix.

@@ -106,7 +106,7 @@ func (p Period) String() string {
 	case name(p) != "":
 		return name(p)
 	}
-	return count(p.n, name(Period{p.unit, 1}))
+	return fmt.Sprintf("%d %ss", p.n, name(Period{p.unit, 1}))
 }
 
 // MarshalText spells p.

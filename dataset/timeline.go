@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,7 +26,8 @@ type Timeline struct {
 // Timeline groups the rows by period. Each time counts as the date and hour it
 // shows in its own zone.
 //
-// The zero Period chooses the shortest usual length (second, minute, hour, day,
+// The zero Period stands for l.Period. If that is zero too, it is
+// the shortest usual length (second, minute, hour, day,
 // week, month, quarter, year, decade, century) that is no finer than the times
 // themselves, and gives at most 60 periods with rows, 10 rows to such a period
 // on average, and at most four empty periods to each of them.
@@ -34,7 +36,7 @@ func (l Labels) Timeline(p Period) (*Timeline, error) {
 		return nil, errors.New("the rows have no times: name a date column (--time, or Time in the options)")
 	}
 	times := l.distinctTimes()
-	switch {
+	switch p = cmp.Or(p, l.Period); {
 	case p == Period{}:
 		p = l.choosePeriod(times)
 	case p.unit == step && !l.NumericTimes:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/internal/enum"
 	"github.com/nmfkit/nmfkit/internal/parallel"
+	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
 // Weighting is a way to rescale cells before a fit. Each keeps zeros and missing cells as they are.
@@ -52,15 +53,15 @@ func (m *Matrix) Weight(w Weighting) *Matrix {
 	step := Step{Weighting: w}
 	if w == TFIDF {
 		df := make([]int, m.cells.Cols)
-		m.addDocumentFrequencies(df)
+		addDocumentFrequencies(df, m.cells)
 		step.IDF = inverseFrequencies(df, m.cells.Rows)
 	}
 	return m.weighted(step)
 }
 
-func (m *Matrix) addDocumentFrequencies(df []int) {
-	for p, j := range m.cells.Index {
-		if m.cells.Value[p] > 0 {
+func addDocumentFrequencies(df []int, cells *sparse.Matrix[float64]) {
+	for p, j := range cells.Index {
+		if cells.Value[p] > 0 {
 			df[j]++
 		}
 	}

@@ -5,15 +5,12 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
 // count words a number of things, as in "1 row" and "2 rows".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func count(n int, noun string) string { return spell.Count(n, noun, noun+"s") }
 
 // quoted lists the first few names for a message.
 func quoted(names []string, most int) string {

@@ -38,7 +38,7 @@ var words = func() map[string]word {
 	words := map[string]word{"": {}}
 	for list, meaning := range map[string]word{
 		"- – —": {Blank, 0},
-		"na n/a n.a. nan -nan null none <nil> <na> #n/a ? . " + Null: {Missing, math.NaN()},
+		"na n/a n.a. nan -nan null none <nil> <na> #n/a ? . " + Null:           {Missing, math.NaN()},
 		"true yes wahr vrai verdadero verdadeiro vero истина ja oui sim sí да": {Flag, 1},
 		"false no falsch faux falso ложь nein non não нет":                     {Flag, 0},
 		"t y": {Letter, 1},

@@ -28,7 +28,7 @@ type Times struct {
 
 	last                        string // runs of one time are common
 	lastTime                    time.Time
-	unfit                       [len(numberForms)]bool
+	unfit                       []bool // for each of numberForms
 	form                        *numberForm
 	twoDecimals                 bool
 	firstNumber, firstDate      sighting
@@ -97,6 +97,9 @@ func (t *Times) Observe(cell string, line int) error {
 
 func (t *Times) observeNumber(cell string, v float64, line int) error {
 	t.firstNumber.record(cell, line)
+	if t.unfit == nil {
+		t.unfit = make([]bool, len(numberForms))
+	}
 	t.twoDecimals = t.twoDecimals || len(cell) == len("2006.01") && (cell[5] == '0' || cell[6] == '0')
 	for i := range numberForms {
 		if form := &numberForms[i]; !t.unfit[i] {
@@ -104,7 +107,7 @@ func (t *Times) observeNumber(cell string, v float64, line int) error {
 			t.unfit[i] = !ok || !form.likely(t, v)
 		}
 	}
-	if !slices.Contains(t.unfit[:], false) {
+	if !slices.Contains(t.unfit, false) {
 		return fmt.Errorf("%.40q is too large for a time, or unlike the times above it: correct it, or describe the form (--time-format)", cell)
 	}
 	return nil

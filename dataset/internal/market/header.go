@@ -104,3 +104,11 @@ func (r *Reader) parseSizes(fields []string) error {
 	}
 	return assemble.CheckClaim(r.Rows, r.Cols, r.Entries)
 }
+
+// Stored returns the fewest entries that the matrix will need room for. Those of an array may all be zero.
+func (r *Reader) Stored() int {
+	if r.array {
+		return 0
+	}
+	return r.Entries
+}

@@ -111,10 +111,13 @@ type term struct {
 	prefix, last int32  // of a phrase
 }
 
+// IsWord reports whether a term is a single word.
+func (t *Terms) IsWord(id int32) bool { return t.terms[id].name != "" }
+
 // Name returns how a term is shown: each word in its commonest form.
 func (t *Terms) Name(id int32) string {
 	term := t.terms[id]
-	if term.name != "" {
+	if t.IsWord(id) {
 		return term.name
 	}
 	return t.Name(term.prefix) + " " + t.Name(term.last)
