@@ -86,29 +86,24 @@ func joinValues(values []parquet.Value, spell func(parquet.Value) string) string
 }
 
 func speller(t parquet.Type) func(parquet.Value) string {
-	var logical format.LogicalType
-	if t.LogicalType() != nil {
-		logical = *t.LogicalType()
+	if t.LogicalType() == nil {
+		return spellPlain
 	}
-	switch {
-	case logical.Date != nil:
+	switch logical := t.LogicalType().Value.(type) {
+	case *format.DateType:
 		return func(v parquet.Value) string { return time.Unix(86400*int64(v.Int32()), 0).UTC().Format(time.DateOnly) }
-	case logical.Timestamp != nil:
-		perSecond := int64(1e9)
-		if unit := logical.Timestamp.Unit; unit.Millis != nil {
-			perSecond = 1e3
-		} else if unit.Micros != nil {
-			perSecond = 1e6
-		}
+	case *format.TimestampType:
+		unit := logical.Unit.Value.Duration()
+		perSecond := int64(time.Second / unit)
 		return func(v parquet.Value) string {
-			return spellInstant(v.Int64()/perSecond, v.Int64()%perSecond*(1e9/perSecond))
+			return spellInstant(v.Int64()/perSecond, v.Int64()%perSecond*unit.Nanoseconds())
 		}
-	case logical.Decimal != nil:
-		return func(v parquet.Value) string { return unscaled(v) + "e" + strconv.Itoa(-int(logical.Decimal.Scale)) }
-	case logical.Integer != nil && !logical.Integer.IsSigned && t.Kind() == parquet.Int32:
-		return func(v parquet.Value) string { return strconv.FormatUint(uint64(v.Uint32()), 10) }
-	case logical.Integer != nil && !logical.Integer.IsSigned:
-		return func(v parquet.Value) string { return strconv.FormatUint(v.Uint64(), 10) }
+	case *format.DecimalType:
+		return func(v parquet.Value) string { return unscaled(v) + "e" + strconv.Itoa(-int(logical.Scale)) }
+	case *format.IntType:
+		if !logical.IsSigned {
+			return func(v parquet.Value) string { return strconv.FormatUint(v.Uint64()&(1<<logical.BitWidth-1), 10) }
+		}
 	}
 	return spellPlain
 }
