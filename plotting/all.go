@@ -14,8 +14,11 @@ func All(m *nmf.Model, by ...string) []*Figure {
 		return []*Figure{failed("figure", errNoModel)}
 	}
 	figures := []*Figure{
-		TopTerms(m, 0), Shares(m), Coherence(m), TopicMap(m), TermHeatmap(m), DocumentHeatmap(m), Loss(m),
+		TopTerms(m, 0), Shares(m), Coherence(m), TopicMap(m), TermHeatmap(m), DocumentHeatmap(m),
 		StackedShares(m), Trajectories(m), TrajectoryPanels(m),
+	}
+	if m.Coverage() == nil { // a model from Transform has no fit of its own
+		figures = append(figures, Loss(m))
 	}
 	figures = slices.DeleteFunc(figures, func(f *Figure) bool { return f.Err() != nil })
 	for i, column := range by {

@@ -24,9 +24,9 @@ type check struct {
 }
 
 func (s *study) diagnostics() diagnostics {
-	d := diagnostics{
-		Checks:  slices.Concat(s.checkStop(), s.checkExplained(), s.checkOverlap(), s.checkCoherence()),
-		Figures: []*figure{s.figure(halfWidth, func() *plotting.Figure { return plotting.Loss(s.Model) })},
+	d := diagnostics{Checks: slices.Concat(s.checkStop(), s.checkExplained(), s.checkOverlap(), s.checkCoherence())}
+	if !s.isTransformed() {
+		d.Figures = append(d.Figures, s.figure(halfWidth, func() *plotting.Figure { return plotting.Loss(s.Model) }))
 	}
 	if rows, _ := s.Dims(); rows > 4*shownDocuments {
 		for _, o := range s.outliers {
@@ -41,6 +41,9 @@ func (s *study) diagnostics() diagnostics {
 }
 
 func (s *study) checkStop() []check {
+	if s.isTransformed() {
+		return []check{{"", "The " + s.Topics + " come from an earlier fit", spell.Capital(s.Coverage().String()) + "."}}
+	}
 	iterations := spell.Count(s.Iterations(), "iteration", "iterations")
 	if s.Stop() == nmf.Converged {
 		return []check{{"good", "The fit converged", "After " + iterations + " the loss had all but stopped falling."}}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -97,9 +98,13 @@ func (s *study) modelSentences() []string {
 	case nmf.Logistic:
 		model = "logistic non-negative matrix factorization, in which a cell is 1 with probability sigmoid(WH + c)"
 	}
+	if s.isTransformed() {
+		return []string{fmt.Sprintf("We weighed the %s on %s extracted earlier by %s, minimizing %s%s with the %s held fixed, in nmfkit %s.",
+			s.Rows, spell.Count(o.Rank, s.Topic, s.Topics), model, loss, s.penaltyWords(), s.Topics, version.String())}
+	}
 	sentences := []string{
 		fmt.Sprintf("We extracted %s by %s.", spell.Count(o.Rank, s.Topic, s.Topics), model),
-		fmt.Sprintf("The fit minimized %s%s by %s, from %s with seed %d, in nmfkit %s.", loss, s.penaltyWords(), solverWords[o.Solver], startWords[o.Init], o.Seed, version.String()),
+		fmt.Sprintf("The fit minimized %s%s by %s, from %s with seed %d, in nmfkit %s.", loss, s.penaltyWords(), solverWords[o.Solver], cmp.Or(startWords[o.Init], "given factors"), o.Seed, version.String()),
 	}
 	if len(o.Guides) > 0 {
 		sentences = append(sentences, "Seed words steered "+spell.Count(len(o.Guides), s.Topic, s.Topics)+".")

@@ -134,6 +134,9 @@ func (s *study) of(width vg.Length, draw func(*nmf.Model) *plotting.Figure) *fig
 	return s.figure(width, func() *plotting.Figure { return draw(s.Model) })
 }
 
+// isTransformed reports whether the rows were weighed on topics that were fitted to other data.
+func (s *study) isTransformed() bool { return s.Coverage() != nil }
+
 func (s *study) isNetwork() bool { return s.labels.Kind == dataset.Network }
 
 // size words the dimensions of the data.

@@ -117,7 +117,7 @@ func (w *pdfWriter) label(l Label) {
 
 func (w *pdfWriter) picture(name string, p picture) {
 	options := fpdf.ImageOptions{ImageType: "png"}
-	w.RegisterImageOptionsReader(name, options, bytes.NewReader(p.raster.encode(true)))
+	w.RegisterImageOptionsReader(name, options, bytes.NewReader(p.enlarged()))
 	w.SetAlpha(1, "Normal")
 	x, y := w.xy(vg.Point{X: p.area.Min.X, Y: p.area.Max.Y})
 	w.ImageOptions(name, x, y, p.area.Size().X.Points(), p.area.Size().Y.Points(), false, options, 0, "")

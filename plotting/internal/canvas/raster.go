@@ -15,20 +15,22 @@ type Raster struct {
 	// Ramp marks colours that run from light to dark, which a dark page turns round.
 	Ramp bool
 
-	once  sync.Once
-	small []byte
+	once    sync.Once
+	encoded []byte
 }
 
-// encode returns the raster as PNG. Many viewers blur an image as they stretch it,
-// so enlarge repeats each pixel until the blur is too fine to see.
-func (r *Raster) encode(enlarge bool) []byte {
-	const crisp = 1200 // pixels a side
-	if !enlarge {
-		r.once.Do(func() { r.small = encodePNG(r.Image) })
-		return r.small
-	}
-	size := r.Bounds().Size()
-	across, down := max(1, crisp/size.X), max(1, crisp/size.Y)
+// encode returns the raster as PNG.
+func (r *Raster) encode() []byte {
+	r.once.Do(func() { r.encoded = encodePNG(r.Image) })
+	return r.encoded
+}
+
+// enlarged returns the picture as PNG. Many viewers blur an image as they stretch
+// it, so each pixel is repeated until the blur is too fine to see.
+func (p picture) enlarged() []byte {
+	const dotsPerPoint, mostDots = 3, 2000
+	r, size, dots := p.raster, p.raster.Bounds().Size(), p.area.Size().Scale(dotsPerPoint)
+	across, down := max(1, int(min(dots.X, mostDots))/size.X), max(1, int(min(dots.Y, mostDots))/size.Y)
 	bounds := image.Rect(0, 0, size.X*across, size.Y*down)
 	src, ok := r.Image.(*image.Paletted)
 	if !ok {

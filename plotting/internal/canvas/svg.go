@@ -134,7 +134,11 @@ func (p picture) writeSVG(w *svgWriter) {
 	}
 	w.area(p.area)
 	w.raw(` xlink:href="data:image/png;base64,`)
-	w.b = base64.StdEncoding.AppendEncode(w.b, p.raster.encode(!w.inline))
+	encode := p.enlarged
+	if w.inline { // browsers honour image-rendering
+		encode = p.raster.encode
+	}
+	w.b = base64.StdEncoding.AppendEncode(w.b, encode())
 	w.raw(`"/>`)
 }
 

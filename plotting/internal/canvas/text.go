@@ -187,11 +187,15 @@ func (d *Drawing) checkLetters() error {
 			}
 		}
 	}
-	switch {
-	case len(unshaped) > 0:
-		return fmt.Errorf("the characters %q are of a script that PNG and PDF cannot set, whatever the font (--font, Figure.Font): save the figure as SVG", string(unshaped))
-	case len(missing) > 0:
-		return fmt.Errorf("the font lacks the characters %q: name a font file that has them (--font, Figure.Font), or save the figure as SVG", string(missing))
+	var problems []string
+	if len(missing) > 0 {
+		problems = append(problems, fmt.Sprintf("the font lacks %q, for which a font file can be named (--font, Figure.Font)", string(missing)))
 	}
-	return nil
+	if len(unshaped) > 0 {
+		problems = append(problems, fmt.Sprintf("PNG and PDF cannot set the script of %q in any font (--font, Figure.Font)", string(unshaped)))
+	}
+	if problems == nil {
+		return nil
+	}
+	return fmt.Errorf("%s; SVG shows every script", strings.Join(problems, ", and "))
 }

@@ -27,7 +27,7 @@ func NewPlot(xLabel, yLabel string) *plot.Plot {
 		for s, ink := range map[*text.Style]canvas.Ink{&a.Label.TextStyle: canvas.Text, &a.Tick.Label: canvas.Muted} {
 			s.Handler, s.Color, s.Font = canvas.Sans(), ink, p.Legend.TextStyle.Font
 		}
-		a.Label.Padding, a.Padding = 5, 0
+		a.Label.Padding, a.Padding = 6, 0
 		a.Tick.Marker = Numbers{}
 		a.LineStyle = draw.LineStyle{Color: canvas.Rule, Width: 0.7}
 		a.Tick.LineStyle, a.Tick.Length = a.LineStyle, 3
@@ -205,9 +205,9 @@ func wrap(s text.Style, paragraph string, width vg.Length) []string {
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
-// fill writes one line of text. The point is level with the middle of its lower-case letters.
+// fill writes text. The point is level with the middle of its lower-case letters.
 func fill(c draw.Canvas, s text.Style, at vg.Point, align text.XAlignment, label string) {
 	s.XAlign, s.YAlign = align, text.YCenter
 	at.Y += 0.12 * s.Font.Size
-	c.FillText(s, at, canvas.Clean(label))
+	c.FillText(s, at, label)
 }

@@ -5,7 +5,6 @@ package chart
 
 import (
 	"fmt"
-	"math"
 
 	xfont "golang.org/x/image/font"
 	"gonum.org/v1/plot/text"
@@ -233,8 +232,6 @@ func (g *grid) paint(on draw.Canvas) error {
 		y -= all + gap
 	}
 	fill(on, g.style, vg.Point{X: (left + on.Max.X) / 2, Y: on.Min.Y + FontSize/2}, text.XCenter, cut(g.style, g.xLabel, on.Max.X-left))
-	upright := g.style
-	upright.Rotation = math.Pi / 2
-	fill(on, upright, vg.Point{X: on.Min.X + FontSize/3, Y: on.Center().Y}, text.XCenter, cut(g.style, g.yLabel, on.Size().Y))
+	fill(on, upright(g.style), vg.Point{X: on.Min.X + FontSize/3, Y: on.Center().Y}, text.XCenter, cut(g.style, g.yLabel, on.Size().Y))
 	return nil
 }

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"errors"
+	"math"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
@@ -38,7 +39,7 @@ type cell struct {
 }
 
 func newCell(p Panel, face *canvas.Typeface, width vg.Length) (*cell, error) {
-	c := &cell{plot: *p.Plot, title: p.Title.Text, topic: p.Topic, width: width, height: p.Height}
+	c := &cell{plot: *p.Plot, title: canvas.Clean(p.Title.Text), topic: p.Topic, width: width, height: p.Height}
 	if p.Aspect > 0 {
 		c.height = min(c.height, width*vg.Length(p.Aspect))
 	}
@@ -53,6 +54,7 @@ func newCell(p Panel, face *canvas.Typeface, width vg.Length) (*cell, error) {
 		return nil, err
 	}
 	c.x, c.y = q.X, q.Y
+	q.X.Label.Text, q.Y.Label.Text = "", "" // gonum would bend the data area around them
 	c.fit()
 	return c, nil
 }
@@ -61,22 +63,27 @@ func newCell(p Panel, face *canvas.Typeface, width vg.Length) (*cell, error) {
 func (c *cell) fit() {
 	p := &c.plot
 	p.Y.Tick.Marker = ruler{c.y, c.height, true, 0.5 * c.width}.ticks()
-	p.Y.Label.Text = cut(p.Y.Label.TextStyle, c.y.Label.Text, c.height+2*FontSize)
 	// The last label on X may stick out and shorten the axis, hence a second round.
 	p.X.Tick.Marker = plot.ConstantTicks(nil)
 	for range 2 {
 		c.measure()
 		p.X.Tick.Marker = ruler{c.x, c.dataWidth(), false, c.width / 2}.ticks()
 	}
-	p.X.Label.Text = cut(p.X.Label.TextStyle, c.x.Label.Text, c.dataWidth())
 	c.measure()
 }
 
 func (c *cell) dataWidth() vg.Length { return c.width - c.left - c.right }
 
+func axisLabelRoom(a plot.Axis) vg.Length {
+	if a.Label.Text == "" {
+		return 0
+	}
+	return a.Label.TextStyle.Height(a.Label.Text) + a.Label.Padding
+}
+
 // measure only ever widens the sides, so that the room which ticks were chosen for is never overstated.
 func (c *cell) measure() {
-	whole := draw.NewCanvas(nil, c.width, c.height+100)
+	whole := draw.Crop(draw.NewCanvas(nil, c.width, c.height+100), axisLabelRoom(c.y), 0, axisLabelRoom(c.x), 0)
 	data := c.plot.DataCanvas(whole)
 	c.left, c.right = max(c.left, data.Min.X), max(c.right, c.width-data.Max.X)
 	c.bottom, c.top = data.Min.Y, whole.Max.Y-data.Max.Y
@@ -91,20 +98,48 @@ func (c *cell) measure() {
 
 // draw puts the data area's top left corner at the given point, and the axes around it.
 func (c *cell) draw(on draw.Canvas, corner vg.Point) error {
-	if c.height < FontSize/2 || c.dataWidth() < 2*FontSize {
+	if labelled := len(c.plot.Y.Tick.Marker.Ticks(0, 1)) > 0; labelled && c.height < RowHeight || c.height < 1 || c.dataWidth() < 2*FontSize {
 		return errCramped
 	}
 	want := vg.Rectangle{Min: corner.Sub(vg.Point{Y: c.height}), Max: corner.Add(vg.Point{X: c.dataWidth()})}
 	on.Rectangle = vg.Rectangle{Min: want.Min.Sub(vg.Point{X: c.left, Y: c.bottom}), Max: want.Max}
 	// The room that gonum takes depends on the canvas it is given, so close in on the right one.
-	for range 3 {
+	for range 10 {
 		got := c.plot.DataCanvas(on)
-		on.Min, on.Max = on.Min.Add(want.Min.Sub(got.Min)), on.Max.Add(want.Max.Sub(got.Max))
+		low, high := want.Min.Sub(got.Min), want.Max.Sub(got.Max)
+		if low.Dot(low)+high.Dot(high) < 1e-4 {
+			break
+		}
+		on.Min, on.Max = on.Min.Add(low), on.Max.Add(high)
 	}
 	c.plot.Draw(on)
-	if c.title == "" {
-		return nil
+	c.drawAxisLabels(on, want)
+	if c.title != "" {
+		c.drawTitle(on, corner)
 	}
+	return nil
+}
+
+// drawAxisLabels centres each label on the data, or as nearly as its length allows.
+func (c *cell) drawAxisLabels(on draw.Canvas, data vg.Rectangle) {
+	along := func(a plot.Axis, lo, middle, hi vg.Length) (label string, at, halfHeight vg.Length) {
+		s := a.Label.TextStyle
+		label = cut(s, a.Label.Text, hi-lo)
+		return label, min(max(middle, lo+s.Width(label)/2), hi-s.Width(label)/2), s.Height(label) / 2
+	}
+	left, bottom, centre := data.Min.X-c.left, data.Min.Y-c.bottom, data.Min.Add(data.Max).Scale(0.5)
+	label, x, half := along(c.x, left+axisLabelRoom(c.y), centre.X, left+c.width)
+	fill(on, c.x.Label.TextStyle, vg.Point{X: x, Y: bottom + half}, text.XCenter, label)
+	label, y, half := along(c.y, bottom, centre.Y, data.Max.Y)
+	fill(on, upright(c.y.Label.TextStyle), vg.Point{X: left + half, Y: y}, text.XCenter, label)
+}
+
+func upright(s text.Style) text.Style {
+	s.Rotation += math.Pi / 2
+	return s
+}
+
+func (c *cell) drawTitle(on draw.Canvas, corner vg.Point) {
 	at, room := corner.Add(vg.Point{X: -c.left, Y: c.top - 0.7*FontSize}), c.width
 	canvas.Annotate(on, canvas.Group{Tip: c.title, Topic: c.topic}, func() {
 		if c.topic != 0 {
@@ -113,5 +148,4 @@ func (c *cell) draw(on draw.Canvas, corner vg.Point) error {
 		}
 		fill(on, c.plot.Title.TextStyle, at, text.XLeft, cut(c.plot.Title.TextStyle, c.title, room))
 	})
-	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/nmfkit/nmfkit/internal/spell"
+	"github.com/nmfkit/nmfkit/plotting/internal/canvas"
 )
 
 // A chooser offers sets of ticks from dense to sparse. The layout takes the first whose labels have room.
@@ -127,7 +128,7 @@ func Names(labels []string) Sets {
 		for _, stride := range []int{scale, 2 * scale, 5 * scale} {
 			var ticks []plot.Tick
 			for i := stride - 1; i < len(labels); i += stride {
-				ticks = append(ticks, plot.Tick{Value: float64(i), Label: labels[i]})
+				ticks = append(ticks, plot.Tick{Value: float64(i), Label: canvas.Clean(labels[i])})
 			}
 			if ticks != nil {
 				sets = append(sets, ticks)
