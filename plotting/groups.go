@@ -95,7 +95,7 @@ func (s subject) groupHeatmap(b *nmf.Breakdown, groups []int) chart.Layout {
 // which are b's, are ordered so that matched topics lie on the diagonal.
 func Comparison(a, b *nmf.Model) *Figure {
 	return about(a, "comparison", func(s subject) (*Figure, error) {
-		if b == nil {
+		if b == nil || b.Rank() == 0 {
 			return nil, errNoModel
 		}
 		c, err := nmf.Compare(a, b)

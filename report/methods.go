@@ -12,6 +12,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/nmfkit/nmfkit/dataset"
+	"github.com/nmfkit/nmfkit/internal/frame"
 	"github.com/nmfkit/nmfkit/internal/spell"
 	"github.com/nmfkit/nmfkit/internal/version"
 	"github.com/nmfkit/nmfkit/nmf"
@@ -193,6 +194,7 @@ func (s *study) downloads() ([]download, error) {
 	for i, groups := range s.groups {
 		offers = append(offers, offer{fmt.Sprintf("shares-by-group-%d", i+1), "by " + groups.By + ", with intervals", groups.Table()})
 	}
+	offers = append(offers, offer{"loss", "after each iteration", s.lossTable()})
 	downloads := make([]download, len(offers))
 	for i, o := range offers {
 		var err error

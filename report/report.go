@@ -58,11 +58,11 @@ type Report struct {
 
 // New builds the report of a model, on all cores.
 func New(m *nmf.Model, opts *Options) (*Report, error) {
-	if m == nil || m.Rank() == 0 {
-		return nil, errors.New("there is no model to report on: fit or load one first")
-	}
 	if opts == nil {
 		opts = &Options{}
+	}
+	if m == nil || m.Rank() == 0 || opts.Compare != nil && opts.Compare.Rank() == 0 {
+		return nil, errors.New("there is no model to report on: fit or load one first")
 	}
 	p, err := newPage(m, *opts)
 	if err != nil {

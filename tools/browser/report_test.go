@@ -39,7 +39,7 @@ func TestChoosingATopic(t *testing.T) {
 		{`.map [data-topic="4"]`, "topic-4"},
 		{`[data-step="1"]`, "topic-1"},
 		{`[data-step="-1"]`, "topic-4"},
-		{`#time g[data-topic="2"]:has(title)`, "topic-2"},
+		{`#time [data-topic="2"][data-tip]`, "topic-2"},
 	} {
 		b.click(step.click)
 		b.want(shownTopics, step.want)
@@ -192,7 +192,7 @@ func TestThemesAndPrint(t *testing.T) {
 
 	b.must(emulate(b.ctx, "print", true))
 	b.want(ink, light)
-	b.want(`[seen(".topic").length, seen(".views .figure").length, seen("button, input").length]`, "4,3,0")
+	b.want(`[seen(".topic").length, seen(".views .figure").length, seen(".button, input").length]`, "4,3,0")
 }
 
 func TestWithoutJavaScript(t *testing.T) {
