@@ -15,10 +15,15 @@ func All(m *nmf.Model, by ...string) []*Figure {
 	}
 	figures := []*Figure{
 		TopTerms(m, 0), Shares(m), Coherence(m), TopicMap(m), TermHeatmap(m), DocumentHeatmap(m),
-		StackedShares(m), Trajectories(m), TrajectoryPanels(m),
+		StackedShares(m), Trajectories(m), TrajectoryPanels(m), Drift(m), Membership(m), Stability(m), Ranks(m.RankComparison()),
 	}
 	if m.Coverage() == nil { // a model from Transform has no fit of its own
 		figures = append(figures, Loss(m))
+	}
+	if Drift(m).Err() == nil {
+		for topic := 1; topic <= m.Rank(); topic++ {
+			figures = append(figures, TermsOverTime(m, topic))
+		}
 	}
 	figures = slices.DeleteFunc(figures, func(f *Figure) bool { return f.Err() != nil })
 	for i, column := range by {

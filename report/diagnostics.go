@@ -24,7 +24,7 @@ type check struct {
 }
 
 func (s *study) diagnostics() diagnostics {
-	d := diagnostics{Checks: slices.Concat(s.checkStop(), s.checkExplained(), s.checkOverlap(), s.checkCoherence())}
+	d := diagnostics{Checks: slices.Concat(s.checkStop(), s.checkExplained(), s.checkOverlap(), s.checkCoherence(), s.checkStability(), s.checkSmoothing())}
 	if !s.isTransformed() {
 		d.Figures = append(d.Figures, s.figure(halfWidth, func() *plotting.Figure { return plotting.Loss(s.Model) }))
 	}
@@ -82,25 +82,49 @@ func (s *study) checkOverlap() []check {
 
 // checkCoherence is for texts alone: in a dense table every pair of columns meets, and coherence says nothing.
 func (s *study) checkCoherence() []check {
-	const mostNamed = 12
 	if s.quality.NPMI == nil || s.labels.Kind != dataset.Texts {
 		return nil
 	}
-	var weak []string
-	for t, npmi := range s.quality.NPMI {
-		if grade(npmi) == 0 {
-			weak = append(weak, strconv.Itoa(t+1))
-		}
-	}
-	if len(weak) == 0 {
+	weak, count := s.listTopics(s.quality.NPMI, func(npmi float64) bool { return grade(npmi) == 0 })
+	if count == 0 {
 		return []check{{"good", "Every topic is coherent", "The top terms of each occur in the same documents more often than chance would have it."}}
 	}
-	title := spell.Count(len(weak), "topic has", "topics have") + " little coherence"
-	noun := "topics "
-	if len(weak) == 1 {
-		noun = "topic "
-	} else if len(weak) > mostNamed {
-		weak = append(weak[:mostNamed], "others")
+	return []check{{
+		"warn", spell.Count(count, "topic has", "topics have") + " little coherence",
+		"The top terms of " + weak + " meet in a document little more than by chance. Read the documents before you put a name to them.",
+	}}
+}
+
+func (s *study) checkStability() []check {
+	stability := s.Stability()
+	if stability == nil {
+		return nil
 	}
-	return []check{{"warn", title, "The top terms of " + noun + spell.List(weak) + " meet in a document little more than by chance. Read the documents before you put a name to them."}}
+	words := fmt.Sprintf("In %d refits on resampled %s, the %s recur with a mean stability of %s.", stability.Refits, s.Rows, s.Topics, spell.Fixed(stability.Mean, 2))
+	shaky, count := s.listTopics(stability.Topics, func(score float64) bool { return score < nmf.ShakyBelow })
+	if count == 0 {
+		return []check{{"good", "Every " + s.Topic + " is stable", words}}
+	}
+	return []check{{
+		"warn", spell.Count(count, s.Topic+" is", s.Topics+" are") + " unstable",
+		fmt.Sprintf("%s Below %v, as for %s, another sample may tell another story.", words, nmf.ShakyBelow, shaky),
+	}}
+}
+
+// listTopics names the topics whose score passes a test, as in "topics 2 and 5", and counts them.
+func (s *study) listTopics(scores []float64, test func(float64) bool) (string, int) {
+	const mostNamed = 12
+	var numbers []string
+	for t, score := range scores {
+		if test(score) {
+			numbers = append(numbers, strconv.Itoa(t+1))
+		}
+	}
+	noun, count := s.Topics, len(numbers)
+	if count == 1 {
+		noun = s.Topic
+	} else if count > mostNamed {
+		numbers = append(numbers[:mostNamed], "others")
+	}
+	return noun + " " + spell.List(numbers), count
 }

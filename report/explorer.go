@@ -36,11 +36,13 @@ type topic struct {
 	MoreTerms              string
 	Share, Meter           float64 // Meter is in per cent of the largest share
 	Coherence, Exclusivity float64
+	Stability              float64
 	Grade                  int
 	Trend                  *trend
 	Terms                  []term
 	Documents              []document
 	Figures                []*figure
+	Rising, Falling        []nmf.TermTrend
 	Related                []relative
 }
 
@@ -75,9 +77,13 @@ func (s *study) topics() []*topic {
 		if s.quality.NPMI != nil {
 			out.Coherence, out.Grade = s.quality.NPMI[t], grade(s.quality.NPMI[t])
 		}
-		if s.periods != nil && s.Rank() > 1 {
+		if s.hasTrends() {
 			out.Figures = append(out.Figures, s.figure(panelWidth, func() *plotting.Figure { return plotting.Trajectory(s.Model, t+1) }))
 		}
+		if s.Stability() != nil {
+			out.Stability = s.Stability().Topics[t]
+		}
+		s.addChange(out)
 		s.later(func() error {
 			out.MoreTerms, out.Trend, out.Terms, out.Related = s.moreTerms(t), s.trend(t), s.termBars(t), s.relatives(t)
 			out.Documents = s.topDocuments(t)
@@ -255,4 +261,3 @@ func (s *study) document(row int, measure string) document {
 	}
 	return document{ID: spell.Clip(one.IDs[0], longestID), About: strings.Join(facts, " · "), Measure: measure}
 }
-

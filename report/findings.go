@@ -79,7 +79,7 @@ func (s *study) highlights() []highlight {
 	}
 	var list []highlight
 	if s.periods != nil {
-		list = slices.Concat(list, s.mostMarked(nmf.Rising, "On the rise"), s.mostMarked(nmf.Falling, "In decline"))
+		list = slices.Concat(list, s.mostMarked(nmf.Rising, "On the rise"), s.mostMarked(nmf.Falling, "In decline"), s.sharpestChange())
 	}
 	if npmi := s.quality.NPMI; npmi != nil && slices.Max(npmi) > max(0, slices.Min(npmi)) {
 		best := slices.Index(npmi, slices.Max(npmi))
@@ -138,7 +138,7 @@ var shapeWords = map[nmf.Shape]string{
 }
 
 func (s *study) trend(t int) *trend {
-	if s.periods == nil {
+	if !s.hasTrends() {
 		return nil
 	}
 	course := s.periods.Trends[t]

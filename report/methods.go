@@ -9,10 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-gota/gota/dataframe"
-
 	"github.com/nmfkit/nmfkit/dataset"
-	"github.com/nmfkit/nmfkit/internal/frame"
 	"github.com/nmfkit/nmfkit/internal/spell"
 	"github.com/nmfkit/nmfkit/internal/version"
 	"github.com/nmfkit/nmfkit/nmf"
@@ -23,21 +20,19 @@ type methods struct {
 	Source                      dataset.Source
 	Settings                    []setting
 	Notes                       []string
-	Downloads                   []download
+	Downloads                   []*download
 }
 
 type setting struct{ Name, Value string }
 
 func (s *study) methods() (methods, error) {
 	m := methods{
-		Paragraph: strings.Join(slices.Concat(s.dataSentences(), s.modelSentences(), s.scoreSentences()), " "),
+		Paragraph: strings.Join(slices.Concat(s.dataSentences(), s.modelSentences(), s.temporalSentences(), s.scoreSentences()), " "),
 		Command:   s.opts.Command, Version: version.String(), Source: s.labels.Source, Notes: s.opts.Notes,
+		Downloads: s.downloads(),
 	}
 	var err error
-	if m.Settings, err = s.settings(); err != nil {
-		return m, err
-	}
-	m.Downloads, err = s.downloads()
+	m.Settings, err = s.settings()
 	return m, err
 }
 
@@ -140,6 +135,9 @@ func (s *study) penaltyWords() string {
 
 func (s *study) scoreSentences() []string {
 	sentences := []string{fmt.Sprintf("A %s’s share is its part of the summed weights.", s.Topic)}
+	if s.ranks != nil {
+		sentences = slices.Insert(sentences, 0, s.ranks.Method)
+	}
 	if s.periods != nil || len(s.groups) > 0 {
 		sentences = append(sentences, fmt.Sprintf("Intervals are 95%% bootstrap percentile intervals over %s, with the %s held fixed.", s.Rows, s.Topics))
 	}
@@ -168,39 +166,4 @@ func flatten(name string, value json.RawMessage) []setting {
 		settings = append(settings, flatten(strings.TrimPrefix(name+"."+key, "."), fields[key])...)
 	}
 	return settings
-}
-
-// downloads offers the tables whose size does not grow with the documents.
-func (s *study) downloads() ([]download, error) {
-	type offer struct {
-		name, about string
-		table       dataframe.DataFrame
-	}
-	const terms = 50
-	documents := s.TopDocuments(nmf.StoredDocuments)
-	if s.opts.NoExcerpts && slices.Contains(documents.Names(), "excerpt") {
-		documents = documents.Drop("excerpt")
-	}
-	offers := []offer{
-		{s.Topics, "share and quality", s.Quality()},
-		{"top-" + s.Columns, fmt.Sprintf("up to %d for each %s", terms, s.Topic), s.RankedTerms(terms, nmf.ByWeight())},
-	}
-	if !s.isNetwork() {
-		offers = append(offers, offer{"top-" + s.Rows, fmt.Sprintf("up to %d for each %s", nmf.StoredDocuments, s.Topic), documents})
-	}
-	if s.periods != nil {
-		offers = append(offers, offer{"shares-by-period", "with intervals", s.periods.Table()})
-	}
-	for i, groups := range s.groups {
-		offers = append(offers, offer{fmt.Sprintf("shares-by-group-%d", i+1), "by " + groups.By + ", with intervals", groups.Table()})
-	}
-	offers = append(offers, offer{"loss", "after each iteration", s.lossTable()})
-	downloads := make([]download, len(offers))
-	for i, o := range offers {
-		var err error
-		if downloads[i], err = newDownload(o.name, o.about, o.table); err != nil {
-			return nil, err
-		}
-	}
-	return downloads, nil
 }

@@ -18,16 +18,16 @@ import (
 
 // page is what the templates show.
 type page struct {
-	Nouns                nmf.Nouns
-	Title, Kicker, Lede  string
-	Highlights           []highlight
-	Warnings             []string
-	Topics               []*topic
-	Explorer             explorer
-	Own, Before, After   []*section // the user's; those before and after the diagnostics
-	Diagnostics          diagnostics
-	Methods              methods
-	Dated, Scored, Texts bool
+	Nouns                    nmf.Nouns
+	Title, Kicker, Lede      string
+	Highlights               []highlight
+	Warnings                 []string
+	Topics                   []*topic
+	Explorer                 explorer
+	Own, Before, After       []*section // the user's; those before and after the diagnostics
+	Diagnostics              diagnostics
+	Methods                  methods
+	Dated, Scored, Resampled bool // whether topics have a trend, a coherence, a stability
 }
 
 // study is a model with the statistics that several parts of its page need.
@@ -45,6 +45,8 @@ type study struct {
 	outliers   []nmf.Outlier
 	periods    *nmf.Breakdown // nil unless there are at least two
 	groups     []*nmf.Breakdown
+	drift      *nmf.Drift // nil unless the topics change over time
+	ranks      *nmf.RankComparison
 
 	// jobs fill in the slow parts of the page, all at once, after its outline is known.
 	jobs []func() error
@@ -52,16 +54,20 @@ type study struct {
 
 func newPage(m *nmf.Model, opts Options) (*page, error) {
 	s := &study{Model: m, Nouns: m.Nouns(), opts: opts, labels: m.Labels(), names: m.TopicNames(), shares: m.TopicShares()}
+	s.ranks = cmp.Or(opts.Ranks, m.RankComparison())
 	if err := s.measure(); err != nil {
 		return nil, err
 	}
 	p := &page{
 		Nouns: s.Nouns, Title: cmp.Or(opts.Title, s.title()), Kicker: s.kicker(), Lede: cmp.Or(opts.Summary, s.lede()),
 		Warnings: slices.Concat(opts.Warnings, m.Warnings()),
-		Dated:    s.periods != nil, Scored: s.quality.NPMI != nil, Texts: s.labels.Kind == dataset.Texts,
+		Dated:    s.hasTrends(), Scored: s.quality.NPMI != nil, Resampled: m.Stability() != nil,
 	}
 	s.later(func() error { return s.fillExplorer(&p.Explorer) })
-	s.later(func() (err error) { p.Methods, err = s.methods(); return err })
+	var err error
+	if p.Methods, err = s.methods(); err != nil {
+		return nil, err
+	}
 	p.Highlights, p.Topics, p.Diagnostics = s.highlights(), s.topics(), s.diagnostics()
 	p.Explorer.Map = s.topicMap()
 	p.Own, p.Before, p.After = s.ownSections(), s.resultSections(), s.evidenceSections()
@@ -84,6 +90,9 @@ func (s *study) measure() error {
 			}
 			return err
 		})
+	}
+	if s.Kind() == nmf.Temporal {
+		s.later(s.measureDrift)
 	}
 	s.groups = make([]*nmf.Breakdown, len(s.opts.By))
 	for i, column := range s.opts.By {
@@ -136,6 +145,9 @@ func (s *study) of(width vg.Length, draw func(*nmf.Model) *plotting.Figure) *fig
 
 // isTransformed reports whether the rows were weighed on topics that were fitted to other data.
 func (s *study) isTransformed() bool { return s.Coverage() != nil }
+
+// hasTrends reports whether shares can change over time. That of a lone topic cannot.
+func (s *study) hasTrends() bool { return s.periods != nil && s.Rank() > 1 }
 
 func (s *study) isNetwork() bool { return s.labels.Kind == dataset.Network }
 

@@ -26,6 +26,8 @@ type Options struct {
 	Summary string
 	// By names metadata columns. Each gets a figure and a download of the topics' shares in its groups.
 	By []string
+	// Ranks is the evidence for the number of topics. The default is the model's own, if it came from nmf.FitBestRank.
+	Ranks *nmf.RankComparison
 	// Compare is a second model, whose topics are matched with the report's.
 	Compare *nmf.Model
 	// Sections are your own. They follow the findings.

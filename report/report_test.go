@@ -87,13 +87,16 @@ func downloads(t *testing.T, page string) map[string][][]string {
 	return files
 }
 
-func TestEveryModelGetsTheSectionsThatApply(t *testing.T) {
-	undated := []string{"one period", "many topics", "3x3", "1x1", "constant"}
+func TestEveryModelFittedOrLoadedGetsTheSectionsThatApply(t *testing.T) {
+	undated := []string{"one period", "one topic", "one temporal period", "many topics", "3x3", "1x1", "constant"}
 	for name, m := range specimen.Models(t) {
 		page := build(t, m, nil)
 		want := []string{"findings", "explorer", "time", "factors", "diagnostics", "methods"}
 		if slices.Contains(undated, name) {
 			want = slices.Delete(want, 2, 3)
+		}
+		if name == "best rank" {
+			want = slices.Insert(want, len(want)-1, "rank")
 		}
 		if got := matches(`<section id="([^"]+)"`, page); !slices.Equal(got, want) {
 			t.Errorf("%s has the sections %v, want %v", name, got, want)
@@ -113,6 +116,19 @@ func TestEveryModelGetsTheSectionsThatApply(t *testing.T) {
 			}
 		}
 		wantWords(t, page, m.Warnings()...)
+
+		var file bytes.Buffer
+		if err := m.Write(&file); err != nil {
+			t.Fatal(err)
+		}
+		loaded, err := nmf.Read(bytes.NewReader(file.Bytes()), int64(file.Len()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		// A model file holds valid UTF-8 only.
+		if build(t, loaded, nil) != page && name != "hostile" {
+			t.Errorf("%s reports differently once saved and loaded", name)
+		}
 	}
 }
 

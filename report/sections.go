@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-
+	"strings"
 
 	"github.com/nmfkit/nmfkit/internal/spell"
 	"github.com/nmfkit/nmfkit/nmf"
@@ -25,7 +25,7 @@ type section struct {
 // resultSections are those that follow the explorer.
 func (s *study) resultSections() []*section {
 	var sections []*section
-	if s.periods != nil {
+	if s.hasTrends() || s.drift != nil {
 		sections = append(sections, s.timeSection())
 	}
 	if len(s.groups) > 0 {
@@ -44,18 +44,20 @@ func (s *study) timeSection() *section {
 		f.View = name
 		return f
 	}
-	out := &section{
-		ID: "time", Link: "Over time", Title: "Change over time",
-		Intro: fmt.Sprintf("Shares add up to 100%% in every period, so one %s can fall only because others rise. Periods with few %s are the least certain, and those with none are gaps.", s.Topic, s.Rows),
+	out := &section{ID: "time", Link: "Over time", Title: "Change over time"}
+	if s.hasTrends() {
+		out.Intro = fmt.Sprintf("Shares add up to 100%% in every period, so one %s can fall merely because others rise. Periods with few %s are the least certain, and those with none are gaps.", s.Topic, s.Rows)
+		out.Views = []*figure{
+			view("Stacked", plotting.StackedShares),
+			view("Lines", func(m *nmf.Model) *plotting.Figure { return plotting.Trajectories(m) }),
+			view("Side by side", func(m *nmf.Model) *plotting.Figure { return plotting.TrajectoryPanels(m) }),
+		}
 	}
-	if s.Rank() == 1 {
-		out.Figures = []*figure{s.of(fullWidth, plotting.StackedShares)}
-		return out
+	if s.isNetwork() && s.Kind() == nmf.Temporal {
+		out.Figures = append(out.Figures, s.of(fullWidth, plotting.Membership))
 	}
-	out.Views = []*figure{
-		view("Stacked", plotting.StackedShares),
-		view("Lines", func(m *nmf.Model) *plotting.Figure { return plotting.Trajectories(m) }),
-		view("Side by side", func(m *nmf.Model) *plotting.Figure { return plotting.TrajectoryPanels(m) }),
+	if s.drift != nil {
+		out.Figures = append(out.Figures, s.of(fullWidth, plotting.Drift))
 	}
 	return out
 }
@@ -74,6 +76,11 @@ func (s *study) groupSection() *section {
 // evidenceSections are those that follow the diagnostics.
 func (s *study) evidenceSections() []*section {
 	var sections []*section
+	if s.ranks != nil {
+		out := &section{ID: "rank", Link: "Rank", Title: "How many " + s.Topics + "?", Intro: strings.Join(append([]string{s.ranks.Reason}, s.ranks.Notes...), " ")}
+		out.Figures = []*figure{s.figure(fullWidth, func() *plotting.Figure { return plotting.Ranks(s.ranks) })}
+		sections = append(sections, out)
+	}
 	if s.opts.Compare != nil {
 		out := &section{ID: "comparison", Link: "Comparison", Title: "Compared with a second model"}
 		out.Figures = []*figure{s.figure(fullWidth, func() *plotting.Figure { return plotting.Comparison(s.Model, s.opts.Compare) })}
@@ -112,4 +119,3 @@ func (s *study) ownSections() []*section {
 	}
 	return sections
 }
-

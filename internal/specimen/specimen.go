@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -97,6 +98,21 @@ func Blocks(rows, columns, blocks int) *mat.Dense {
 	return x
 }
 
+// Network returns hourly contacts in three groups of nodes, with a night between two days.
+func Network(t testing.TB, nodes int) *dataset.Matrix {
+	t.Helper()
+	labels := dataset.Labels{Kind: dataset.Network}
+	for node := range nodes {
+		labels.Terms = append(labels.Terms, fmt.Sprint("node ", node+1))
+	}
+	hours := []int{9, 10, 11, 33, 34}
+	for _, hour := range hours {
+		labels.IDs = append(labels.IDs, labels.Terms...)
+		labels.Times = append(labels.Times, slices.Repeat([]time.Time{time.Date(2020, 3, 2, hour, 0, 0, 0, time.UTC)}, nodes)...)
+	}
+	return Labelled(t, Blocks(nodes*len(hours), nodes, 3), labels)
+}
+
 // Labelled is dataset.FromMatrix for input that is known to be good.
 func Labelled(t testing.TB, x mat.Matrix, labels dataset.Labels) *dataset.Matrix {
 	t.Helper()
@@ -123,19 +139,26 @@ func Models(t testing.TB) map[string]*nmf.Model {
 	texts := Texts(t, 400, 30)
 	yearly := nmf.TemporalOptions{Period: dataset.Year}
 	models := map[string]*nmf.Model{
-		"texts":       Fit(t, texts.TFIDF(), nmf.Options{Rank: 4}),
-		"one topic":   Fit(t, texts, nmf.Options{Rank: 1}),
-		"one period":  Fit(t, Texts(t, 40, 1), nmf.Options{Rank: 2}),
-		"many years":  Fit(t, Texts(t, 800, 700), nmf.Options{Rank: 3, Temporal: yearly}),
-		"many topics": Fit(t, Blocks(250, 150, 50), nmf.Options{Rank: 50, MaxIter: 5}),
-		"penalized":   Fit(t, texts, nmf.Options{Rank: 3, Loss: nmf.KL, Penalty: nmf.Penalty{L1W: 0.01}}),
-		"erased":      Fit(t, texts, nmf.Options{Rank: 3, Penalty: nmf.Penalty{L1W: 1e6}}),
-		"3x3":         Fit(t, mat.NewDense(3, 3, []float64{5, 1, 0, 4, 0, 1, 0, 2, 6}), nmf.Options{}),
-		"1x1":         Fit(t, mat.NewDense(1, 1, []float64{7}), nmf.Options{}),
-		"constant":    Fit(t, mat.NewDense(2, 3, []float64{1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9}), nmf.Options{Rank: 2}),
-		"hostile":     Fit(t, Hostile(t), nmf.Options{Rank: 4}),
+		"texts":               Fit(t, texts.TFIDF(), nmf.Options{Rank: 4}),
+		"one topic":           Fit(t, texts, nmf.Options{Rank: 1}),
+		"one period":          Fit(t, Texts(t, 40, 1), nmf.Options{Rank: 2}),
+		"many years":          Fit(t, Texts(t, 500, 700), nmf.Options{Rank: 3, Kind: nmf.Temporal, Temporal: yearly, MaxIter: 5}),
+		"many topics":         Fit(t, Blocks(250, 150, 50), nmf.Options{Rank: 50, MaxIter: 5}),
+		"penalized":           Fit(t, texts, nmf.Options{Rank: 3, Loss: nmf.KL, Penalty: nmf.Penalty{L1W: 0.01}}),
+		"erased":              Fit(t, texts, nmf.Options{Rank: 3, Penalty: nmf.Penalty{L1W: 1e6}}),
+		"3x3":                 Fit(t, mat.NewDense(3, 3, []float64{5, 1, 0, 4, 0, 1, 0, 2, 6}), nmf.Options{}),
+		"1x1":                 Fit(t, mat.NewDense(1, 1, []float64{7}), nmf.Options{}),
+		"constant":            Fit(t, mat.NewDense(2, 3, []float64{1e-9, 1e-9, 1e-9, 1e-9, 1e-9, 1e-9}), nmf.Options{Rank: 2}),
+		"temporal":            Fit(t, texts.TFIDF(), nmf.Options{Rank: 4, Kind: nmf.Temporal}),
+		"one temporal topic":  Fit(t, texts, nmf.Options{Rank: 1, Kind: nmf.Temporal}),
+		"one temporal period": Fit(t, Texts(t, 40, 1), nmf.Options{Rank: 2, Kind: nmf.Temporal}),
+		"network":             Fit(t, Network(t, 66), nmf.Options{Rank: 3, Kind: nmf.Temporal, Temporal: nmf.TemporalOptions{Period: dataset.Hour}}),
+		"hostile":             Fit(t, Hostile(t), nmf.Options{Rank: 4, Kind: nmf.Temporal}),
 	}
 	var err error
+	if models["best rank"], err = nmf.FitBestRank(context.Background(), Texts(t, 120, 3), nmf.RankOptions{Min: 3, Max: 5}); err != nil {
+		t.Fatal(err)
+	}
 	if models["transformed"], err = models["texts"].Transform(context.Background(), texts.TFIDF().Rows([]int{0, 5, 399})); err != nil {
 		t.Fatal(err)
 	}

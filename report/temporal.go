@@ -1,0 +1,69 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nmfkit/nmfkit/internal/spell"
+	"github.com/nmfkit/nmfkit/nmf"
+	"github.com/nmfkit/nmfkit/plotting"
+)
+
+// measureDrift leaves drift nil unless the topics change.
+func (s *study) measureDrift() error {
+	drift, err := s.TopicDrift()
+	if err == nil && drift.Peak >= 0 {
+		s.drift = drift
+	}
+	return err
+}
+
+func (s *study) sharpestChange() []highlight {
+	if s.drift == nil {
+		return nil
+	}
+	most := 0
+	for t, drift := range s.drift.Topics {
+		if drift[s.drift.Peak] > s.drift.Topics[most][s.drift.Peak] || !(s.drift.Topics[most][s.drift.Peak] >= 0) {
+			most = t
+		}
+	}
+	detail := fmt.Sprintf("The %s of the %s moved most then, above all in %s %d.", s.Columns, s.Topics, s.Topic, most+1)
+	return []highlight{{Label: "Sharpest change", Lead: s.Timeline().Names[s.drift.Peak], Detail: detail}}
+}
+
+// addChange shows in a topic's panel how its terms changed.
+func (s *study) addChange(out *topic) {
+	const shown = 8
+	if s.drift == nil || out.Share == 0 {
+		return
+	}
+	out.Figures = append(out.Figures, s.figure(panelWidth, func() *plotting.Figure { return plotting.TermsOverTime(s.Model, out.Number) }))
+	s.later(func() (err error) {
+		out.Rising, out.Falling, err = s.TermTrends(out.Number, shown)
+		return err
+	})
+}
+
+func (s *study) checkSmoothing() []check {
+	trials := s.SmoothingTrials()
+	used := slices.IndexFunc(trials, func(t nmf.SmoothingTrial) bool { return t.Smoothing == *s.Settings().Temporal.Smoothing })
+	if used < 0 {
+		return nil
+	}
+	words := fmt.Sprintf("It ties each %s to itself in neighbouring periods. Of %d values tried, this one was chosen on %s that were held out of the fit, of which it explains %s.",
+		s.Topic, len(trials), s.Rows, spell.Percent(trials[used].Explained))
+	return []check{{"", fmt.Sprintf("The smoothing is %.3g", trials[used].Smoothing), words}}
+}
+
+func (s *study) temporalSentences() []string {
+	o := s.Settings().Temporal
+	if s.Kind() != nmf.Temporal || s.isTransformed() {
+		return nil
+	}
+	chosen := ""
+	if s.SmoothingTrials() != nil {
+		chosen = ", chosen on held-out " + s.Rows + ","
+	}
+	return []string{fmt.Sprintf("The smoothing was %.3g%s with a window of %d, and the sparsity %.3g.", *o.Smoothing, chosen, o.Window, *o.Sparsity)}
+}
