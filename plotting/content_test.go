@@ -151,7 +151,7 @@ func TestATopicKeepsItsColor(t *testing.T) {
 
 func TestLossCurves(t *testing.T) {
 	x := specimen.Blocks(40, 30, 3)
-	a := specimen.Fit(t, x, nmf.Options{Rank: 2})
+	a := specimen.Fit(t, x, nmf.Options{Rank: 2, Init: nmf.NNDSVDAverage})
 	b := specimen.Fit(t, x, nmf.Options{Rank: 3, Solver: nmf.Multiplicative, MaxIter: 2000, Tol: -1})
 	f := Loss(a, b, a)
 	wantTexts(t, f, "k = 2, hals solver, fit 1", "k = 3, mu solver")

@@ -237,7 +237,7 @@ func (s *study) topDocuments(t int) []document {
 	for _, d := range s.documents[t][:min(shown, len(s.documents[t]))] {
 		out := s.document(d.Row, spell.Percent(d.Share)+" this "+s.Topic)
 		if s.quotes() {
-			out.Excerpt = highlighted(d.Excerpt, terms)
+			out.Excerpt = highlighted(s.Recipe(), strings.ReplaceAll(d.Excerpt, " …", "\u00a0…"), terms)
 		}
 		documents = append(documents, out)
 	}

@@ -61,6 +61,8 @@ var (
 		nmf.NNDSVD:        "an NNDSVD start (Boutsidis and Gallopoulos 2008)",
 		nmf.NNDSVDAverage: "an NNDSVDa start (Boutsidis and Gallopoulos 2008)",
 		nmf.NNDSVDRandom:  "an NNDSVDar start (Boutsidis and Gallopoulos 2008)",
+		nmf.Merged:        "an NNDSVDa start (Boutsidis and Gallopoulos 2008) with spare components that were briefly fitted and then merged",
+		nmf.DefaultInit:   "given factors",
 		nmf.SVD:           "a start made of absolute singular vectors",
 		nmf.Random:        "a random start",
 	}
@@ -68,6 +70,9 @@ var (
 
 func (s *study) dataSentences() []string {
 	sentences := []string{fmt.Sprintf("We analysed %s, as a matrix with %s.", s.size(), spell.Count(s.NonZeros(), "non-zero cell", "non-zero cells"))}
+	if texts := s.Recipe().Describe(); texts != "" {
+		sentences = append(sentences, texts)
+	}
 	var steps []string
 	for _, step := range s.Recipe().Steps {
 		steps = append(steps, weightingWords[step.Weighting])
@@ -100,7 +105,7 @@ func (s *study) modelSentences() []string {
 	}
 	sentences := []string{
 		fmt.Sprintf("We extracted %s by %s.", spell.Count(o.Rank, s.Topic, s.Topics), model),
-		fmt.Sprintf("The fit minimized %s%s by %s, from %s with seed %d, in nmfkit %s.", loss, s.penaltyWords(), solverWords[o.Solver], cmp.Or(startWords[o.Init], "given factors"), o.Seed, version.String()),
+		fmt.Sprintf("The fit minimized %s%s by %s, from %s with seed %d, in nmfkit %s.", loss, s.penaltyWords(), cmp.Or(solverWords[o.Solver], "the solver "+o.Solver.String()), cmp.Or(startWords[o.Init], "the start "+o.Init.String()), o.Seed, version.String()),
 	}
 	if len(o.Guides) > 0 {
 		sentences = append(sentences, "Seed words steered "+spell.Count(len(o.Guides), s.Topic, s.Topics)+".")

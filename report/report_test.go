@@ -19,6 +19,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
+	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/specimen"
 	"github.com/nmfkit/nmfkit/internal/spell"
 	"github.com/nmfkit/nmfkit/nmf"
@@ -254,6 +255,30 @@ func TestSparklinesBreakAtEmptyPeriods(t *testing.T) {
 	line, _ := sparkline([]float64{0.1, 0.2, 0, 0.4, 0}, []int{1, 1, 0, 1, 1})
 	if want := "M 0 75 250 50h0M 750 0 1000 100h0"; line != want {
 		t.Errorf("got %q, want %q", line, want)
+	}
+}
+
+func TestHighlightsFollowTheTokenizer(t *testing.T) {
+	for _, c := range []struct {
+		tokens      dataset.Tokens
+		text, terms string
+		want        string
+	}{
+		{dataset.Tokens{}, "War, not warmth. WAR", "war", "[War], not warmth. [WAR]"},
+		{dataset.Tokens{Stem: true, Language: "en"}, "Taxes and a tax", "tax", "[Taxes] and a [tax]"},
+		{dataset.Tokens{NGrams: 2}, "a civil war ends", "civil war|war", "a [civil war] ends"},
+		{dataset.Tokens{}, "这是主题模型", "主题|题模", "这是[主题模]型"},
+	} {
+		got := ""
+		for _, p := range highlighted(dataset.Recipe{Tokens: &c.tokens}, c.text, strings.Split(c.terms, "|")) {
+			if p.Marked {
+				p.Text = "[" + p.Text + "]"
+			}
+			got += p.Text
+		}
+		if got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
 	}
 }
 
