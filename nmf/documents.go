@@ -3,7 +3,6 @@ package nmf
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/go-gota/gota/dataframe"
 	"gonum.org/v1/gonum/floats"
@@ -56,19 +55,39 @@ func (m *Model) heaviestRows(n int) []*top.List {
 	return lists
 }
 
+// RowsOf returns the rows, counted from 0, that have each of the ids in turn. A node has one for each time.
+func (m *Model) RowsOf(ids ...string) ([]int, error) {
+	byID := make(map[string][]int, len(ids))
+	for _, id := range ids {
+		byID[id] = nil
+	}
+	for i, id := range m.labels.IDs {
+		if rows, wanted := byID[id]; wanted {
+			byID[id] = append(rows, i)
+		}
+	}
+	var rows []int
+	for _, id := range ids {
+		if byID[id] == nil {
+			return nil, fmt.Errorf("no row has the id %q: give one from the data, such as %q", id, m.labels.IDs[0])
+		}
+		rows = append(rows, byID[id]...)
+	}
+	return rows, nil
+}
+
 // SimilarDocuments returns the n rows whose topic weights have the highest
 // cosine with those of the given id, with the columns id, similarity and, for
 // texts, excerpt. Rows that share the id, as a node's do over time, count as
 // one and are left out.
 func (m *Model) SimilarDocuments(id string, n int) (dataframe.DataFrame, error) {
-	if !slices.Contains(m.labels.IDs, id) {
-		return dataframe.DataFrame{}, fmt.Errorf("no row has the id %q: give one of Labels().IDs, such as %q", id, m.labels.IDs[0])
+	own, err := m.RowsOf(id)
+	if err != nil {
+		return dataframe.DataFrame{}, err
 	}
 	query := make([]float64, m.Rank())
-	for i, other := range m.labels.IDs {
-		if other == id {
-			floats.Add(query, m.w.RawRowView(i))
-		}
+	for _, i := range own {
+		floats.Add(query, m.w.RawRowView(i))
 	}
 	length := floats.Norm(query, 2)
 	if length == 0 {

@@ -3,10 +3,11 @@ package nmf
 import (
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/nmfkit/nmfkit/dataset"
 )
 
 // StoredDocuments is how many documents of each topic, and how many outliers,
@@ -15,8 +16,8 @@ const StoredDocuments = 10
 
 const (
 	excerptLength = 360     // characters, about 60 words
-	excerptTail   = 6       // words
-	excerptSearch = 1 << 16 // bytes of a text that are searched
+	excerptLead   = 60      // characters before the first term
+	excerptSearch = 1 << 14 // bytes of a text that are searched
 )
 
 // WithoutExcerpts returns a model that shows and saves no part of any text.
@@ -38,7 +39,7 @@ func (m *Model) excerpt(i int) string {
 	for _, j := range m.leadingColumns()[floats.MaxIdx(m.w.RawRowView(i))] {
 		terms = append(terms, m.labels.Terms[j])
 	}
-	return excerptOf(m.labels.Texts[i], terms)
+	return excerptOf(m.labels.Texts[i], terms, m.recipe)
 }
 
 // storedExcerpts returns, by row, the excerpts that a saved model holds.
@@ -62,37 +63,55 @@ func (m *Model) storedExcerpts() map[int]string {
 }
 
 // excerptOf returns the stretch of text that holds the most of the terms, on one line.
-func excerptOf(text string, terms []string) string {
-	words := strings.Fields(strings.ToValidUTF8(text[:min(len(text), excerptSearch)], ""))
-	// Word w starts at character starts[w], and hits[w] of the words before it are terms.
-	starts, hits := make([]int, len(words)+1), make([]int, len(words)+1)
-	for w, word := range words {
-		starts[w+1], hits[w+1] = starts[w]+utf8.RuneCountInString(word)+1, hits[w]
-		bare := strings.TrimFunc(word, unicode.IsPunct)
-		if slices.ContainsFunc(terms, func(term string) bool { return strings.EqualFold(term, bare) }) {
-			hits[w+1]++
+func excerptOf(text string, terms []string, recipe dataset.Recipe) string {
+	line := strings.Join(strings.Fields(strings.ToValidUTF8(text[:min(len(text), excerptSearch)], "")), " ")
+	// A stretch starts at the beginning, or a little before one of the terms.
+	spans := recipe.Find(line, terms)
+	start, most := 0, 0
+	for first, last := 0, 0; first < len(spans); first++ {
+		from := retreat(line, spans[first].Start, excerptLead)
+		for end := advance(line, from, excerptLength); last < len(spans) && spans[last].End <= end; {
+			last++
+		}
+		if last-first > most {
+			start, most = from, last-first
 		}
 	}
-	first, last, most := 0, 0, -1
-	for lo, hi := 0, 0; hi < len(words); lo++ {
-		for hi < len(words) && (hi <= lo || starts[hi+1]-starts[lo] <= excerptLength+1) {
-			hi++
-		}
-		// Leaving the last words uncounted gives the terms some text to follow them.
-		if found := hits[max(lo, hi-excerptTail)] - hits[lo]; found > most {
-			first, last, most = lo, hi, found
-		}
+	end := advance(line, start, excerptLength)
+	if end == len(line) {
+		start = retreat(line, end, excerptLength)
 	}
-	excerpt := strings.Join(words[first:last], " ")
-	cut := last < len(words) || len(text) > excerptSearch
-	if starts[last]-starts[first] > excerptLength+1 { // One long word, as in a script without spaces.
-		excerpt, cut = string([]rune(excerpt)[:excerptLength]), true
-	}
-	if first > 0 {
+	// Cut between words, unless there is no space nearby, as in Chinese.
+	excerpt := line[start:end]
+	if start > 0 {
+		if space := strings.IndexByte(excerpt, ' '); space >= 0 && space < excerptLead {
+			excerpt = excerpt[space+1:]
+		}
 		excerpt = "… " + excerpt
 	}
-	if cut {
+	if end < len(line) || len(text) > excerptSearch {
+		if space := strings.LastIndexByte(excerpt, ' '); space > len(excerpt)/2 {
+			excerpt = excerpt[:space]
+		}
 		excerpt += " …"
 	}
 	return excerpt
+}
+
+// advance returns the position n characters after at, or the end of s.
+func advance(s string, at, n int) int {
+	for ; n > 0 && at < len(s); n-- {
+		_, size := utf8.DecodeRuneInString(s[at:])
+		at += size
+	}
+	return at
+}
+
+// retreat returns the position n characters before at, or 0.
+func retreat(s string, at, n int) int {
+	for ; n > 0 && at > 0; n-- {
+		_, size := utf8.DecodeLastRuneInString(s[:at])
+		at -= size
+	}
+	return at
 }

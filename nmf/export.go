@@ -57,7 +57,7 @@ func (m *Model) Export(ctx context.Context, dir string, opts *ExportOptions) err
 		e.ExportOptions = *opts
 	}
 	paths := ExportPaths(dir)
-	if err := atomicfile.Check(paths, nil); err != nil {
+	if err := atomicfile.Check(paths, m.inputs()); err != nil {
 		return err
 	}
 	files := make([]atomicfile.File, len(paths))

@@ -93,6 +93,8 @@ func TestTables(t *testing.T) {
 		{m.RankedTerms(1, ByWeight()), "topic|name|rank|term|weight|probability|score\n1|the, cat, true|1|the|0.50|0.50|0.50\n2|Dogs|1|the|0.60|0.60|0.60"},
 		{m.DocumentTopics(), "id|topic_1|topic_2|topic_3\n007|4.00|0.00|0.00\nNaN|3.00|1.00|0.00\n2020.10|0.00|0.00|0.00\nNA|0.00|2.00|0.00"},
 		{m.TermTopics(), "term|topic_1|topic_2|topic_3\nthe|0.50|0.60|0.00\ncat|0.30|0.00|0.00\ntrue|0.20|0.00|0.00\ndog|0.00|0.40|0.00"},
+		{m.DocumentShares().Subset(1), "id|topic_1|topic_2|topic_3\nNaN|0.75|0.25|0.00"},
+		{succeed(m.FittedCells("NA", "007")).Subset([]int{0, 3, 5}), "id|term|fitted\nNA|the|1.20\nNA|dog|0.80\n007|cat|1.20"},
 		{succeed(m.SimilarDocuments("NaN", 5)), "id|similarity\n007|0.948683\nNA|0.316228"},
 	} {
 		if got := textOf(c.table); got != c.want {
@@ -253,7 +255,7 @@ func TestExcerptsShowTheTerms(t *testing.T) {
 		filler + "War, and more (war) for КОТ" + " " + filler: `^… .* War, and more \(war\) for КОТ lorem .* …$`,
 		strings.Repeat("主题", 50_000):                          "^(主题){180} …$",
 	} {
-		got := excerptOf(text, []string{"war", "кот"})
+		got := excerptOf(text, []string{"war", "кот"}, dataset.Recipe{Tokens: &dataset.Tokens{Language: "en", NGrams: 1, MinLength: 2}})
 		if !regexp.MustCompile(want).MatchString(got) || len([]rune(got)) > excerptLength+4 {
 			t.Errorf("got %q, want %s", got, want)
 		}

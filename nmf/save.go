@@ -56,6 +56,9 @@ type manifest struct {
 // Save writes the model to a file, as Write does. An earlier file of that name
 // is replaced only once the new one is complete.
 func (m *Model) Save(path string) error {
+	if err := atomicfile.Check([]string{path}, m.inputs()); err != nil {
+		return err
+	}
 	return atomicfile.Write(path, m.Write)
 }
 
@@ -104,4 +107,12 @@ func withoutTexts(labels dataset.Labels) dataset.Labels {
 		return slices.ContainsFunc(c.Values, func(value string) bool { return len(value) > longestLabel })
 	})
 	return labels
+}
+
+// inputs lists the files that the model's data came from.
+func (m *Model) inputs() []string {
+	if m.x == nil {
+		return nil
+	}
+	return m.x.Files()
 }

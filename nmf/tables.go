@@ -54,10 +54,15 @@ func (m *Model) TopDocuments(n int) dataframe.DataFrame {
 }
 
 // DocumentTopics returns W, with the columns period (temporal only), id, topic_1, topic_2 and so on.
-func (m *Model) DocumentTopics() dataframe.DataFrame {
+func (m *Model) DocumentTopics() dataframe.DataFrame { return m.byDocument(m.w) }
+
+// DocumentShares returns TopicProbabilities, with the columns of DocumentTopics.
+func (m *Model) DocumentShares() dataframe.DataFrame { return m.byDocument(m.TopicProbabilities()) }
+
+func (m *Model) byDocument(w *mat.Dense) dataframe.DataFrame {
 	columns := m.rowColumns(upTo(len(m.labels.IDs)))
 	for t, name := range m.topicHeaders() {
-		columns = append(columns, frame.Floats(name, mat.Col(nil, t, m.w)))
+		columns = append(columns, frame.Floats(name, mat.Col(nil, t, w)))
 	}
 	return dataframe.New(columns...)
 }
@@ -69,6 +74,25 @@ func (m *Model) TermTopics() dataframe.DataFrame {
 		columns = append(columns, frame.Floats(name, m.h.RawRowView(t)))
 	}
 	return dataframe.New(columns...)
+}
+
+// FittedCells returns what Reconstruct gives for the rows that have the given ids,
+// one cell per row, with the columns period (temporal only), id, term and fitted.
+func (m *Model) FittedCells(ids ...string) (dataframe.DataFrame, error) {
+	rows, err := m.RowsOf(ids...)
+	if err != nil {
+		return dataframe.DataFrame{}, err
+	}
+	fitted, err := m.Reconstruct(rows...)
+	if err != nil {
+		return dataframe.DataFrame{}, err
+	}
+	var owners []int
+	for _, i := range rows {
+		owners = append(owners, slices.Repeat([]int{i}, len(m.labels.Terms))...)
+	}
+	return dataframe.New(append(m.rowColumns(owners),
+		frame.Strings("term", slices.Repeat(m.labels.Terms, len(rows))), frame.Floats("fitted", fitted.RawMatrix().Data))...), nil
 }
 
 // SharesByPeriod returns PeriodShares as a [Breakdown.Table].

@@ -1,0 +1,219 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/nmfkit/nmfkit/dataset"
+	"github.com/nmfkit/nmfkit/internal/corpus"
+	"github.com/nmfkit/nmfkit/nmf"
+	"github.com/nmfkit/nmfkit/plotting"
+)
+
+// demoInput stands for the embedded corpus. No file can have this name.
+const demoInput = "\x00demo"
+
+// job is one command: what its flags ask for, and what it learns on the way.
+type job struct {
+	args    []string
+	flags   *pflag.FlagSet
+	stdin   io.Reader
+	console *console
+
+	read                       dataset.ReadOptions
+	request                    nmf.Request
+	warmStartPath, comparePath string
+	ranks                      nmf.RankOptions
+	chooseRank, stability      bool
+	refits                     int
+
+	reportPath, exportDir, figuresDir string
+	title, font                       string
+	figureFormats                     []plotting.Format
+	names, by                         []string
+	noExcerpts, quiet, verbose        bool
+
+	inputs          []string // every file read, which no output may replace
+	other           *nmf.Model
+	notes, warnings []string
+	readTime        time.Duration
+}
+
+// analyze fits a model to a file, or to the demo corpus, and publishes it.
+func (j *job) analyze(ctx context.Context, input string) error {
+	if err := j.prepare(input); err != nil {
+		return err
+	}
+	x, err := j.readInput(ctx, input)
+	if err != nil {
+		return err
+	}
+	x, opts := j.plan(x)
+	model, err := j.fit(ctx, x, opts)
+	if err != nil {
+		return err
+	}
+	return j.publish(ctx, model)
+}
+
+func (j *job) fit(ctx context.Context, x *dataset.Matrix, opts nmf.Options) (model *nmf.Model, err error) {
+	if j.chooseRank {
+		j.ranks.Fit = opts
+		model, err = nmf.FitBestRank(ctx, x, j.ranks)
+	} else {
+		model, err = nmf.Fit(ctx, x, opts)
+	}
+	if err != nil || !j.stability && j.refits == 0 {
+		return model, err
+	}
+	stability, err := model.MeasureStability(ctx, nmf.StabilityOptions{Refits: j.refits, Folds: j.ranks.Folds, Progress: opts.Progress})
+	if err != nil {
+		return nil, err
+	}
+	return model.WithStability(stability)
+}
+
+func (j *job) transform(ctx context.Context, modelPath, input string) error {
+	saved, err := j.load(modelPath)
+	if err != nil {
+		return err
+	}
+	if err := j.prepare(input); err != nil {
+		return err
+	}
+	recipe := saved.Recipe()
+	j.read.Recipe = &recipe
+	if timeline := saved.Timeline(); timeline != nil {
+		j.read.Period = cmp.Or(j.read.Period, timeline.Period) // New edges add up as the model's did.
+	}
+	x, err := j.readInput(ctx, input)
+	if err != nil {
+		return err
+	}
+	model, err := saved.Transform(nmf.WithProgress(ctx, j.console.progress), x)
+	if err != nil {
+		return err
+	}
+	return j.publish(ctx, model)
+}
+
+func (j *job) reportSaved(ctx context.Context, modelPath string) error {
+	model, err := j.load(modelPath)
+	if err != nil {
+		return err
+	}
+	if err := j.prepare(); err != nil {
+		return err
+	}
+	return j.publish(ctx, model)
+}
+
+func (j *job) compare(pathA, pathB string) error {
+	a, err := j.load(pathA)
+	if err != nil {
+		return err
+	}
+	b, err := j.load(pathB)
+	if err != nil {
+		return err
+	}
+	c, err := nmf.Compare(a, b)
+	if err != nil {
+		return err
+	}
+	j.console.note(c.String())
+	for _, pair := range c.Matches {
+		j.console.result("%5.3f  %3d %-36s %3d %s", pair.Similarity, pair.A, c.NamesA[pair.A-1], pair.B, c.NamesB[pair.B-1])
+	}
+	return nil
+}
+
+// prepare does what can fail before the long work: it loads the models that flags name, and checks the outputs.
+func (j *job) prepare(inputs ...string) (err error) {
+	if j.warmStartPath != "" {
+		if j.request.Options.WarmStart, err = j.load(j.warmStartPath); err != nil {
+			return err
+		}
+	}
+	if j.comparePath != "" {
+		if j.other, err = j.load(j.comparePath); err != nil {
+			return err
+		}
+	}
+	return j.protect(append(inputs, j.font)...)
+}
+
+// load reads a saved model, given as its file or as the export folder that holds it.
+func (j *job) load(path string) (*nmf.Model, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, "model.nmf")
+	}
+	j.inputs = append(j.inputs, path)
+	return nmf.Load(path)
+}
+
+func (j *job) readInput(ctx context.Context, input string) (x *dataset.Matrix, err error) {
+	j.console.status("reading")
+	start := time.Now()
+	switch input {
+	case demoInput:
+		x, err = dataset.ReadFrom(ctx, corpus.Demo(), corpus.DemoName, &j.read)
+	case "-":
+		x, err = dataset.ReadFrom(ctx, j.stdin, "standard input", &j.read)
+	default:
+		x, err = dataset.Read(ctx, input, &j.read)
+	}
+	if err != nil {
+		return nil, err
+	}
+	j.readTime = time.Since(start)
+	j.note(x.Notes()...)
+	j.warn(x.Warnings()...)
+	return x, j.checkData(x)
+}
+
+// checkData finds the flags that do not suit the data, so that their errors need not wait for the fit.
+func (j *job) checkData(x *dataset.Matrix) error {
+	for _, column := range j.by {
+		if err := nmf.CheckGroups(x.Labels(), column); err != nil {
+			return err
+		}
+	}
+	if j.flags.Changed("period") {
+		if _, err := x.Labels().Timeline(j.read.Period); err != nil {
+			return err
+		}
+	}
+	return j.protect(x.Files()...)
+}
+
+// plan settles what the flags leave open, and returns the weighted data with the options to fit it by.
+func (j *job) plan(x *dataset.Matrix) (*dataset.Matrix, nmf.Options) {
+	r := j.request
+	r.KeepKind, r.KeepWeighting = j.flags.Changed("model"), j.flags.Changed("weight")
+	if j.flags.Changed("beta") && r.Options.Loss == nmf.DefaultLoss {
+		r.Options.Loss = nmf.BetaDivergence
+	}
+	r.Options.Temporal.Period, r.Options.Progress = j.read.Period, j.console.progress
+	plan := nmf.Choose(x, r)
+	j.note(plan.Notes...)
+	j.console.status("starting")
+	return x.Weight(plan.Weighting), plan.Options
+}
+
+// note prints remarks, and keeps them for the report.
+func (j *job) note(notes ...string) {
+	j.console.note(notes...)
+	j.notes = append(j.notes, notes...)
+}
+
+func (j *job) warn(warnings ...string) {
+	j.console.warn(warnings...)
+	j.warnings = append(j.warnings, warnings...)
+}

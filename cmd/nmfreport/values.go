@@ -1,0 +1,167 @@
+package main
+
+import (
+	"cmp"
+	"encoding"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/nmfkit/nmfkit/nmf"
+	"github.com/nmfkit/nmfkit/plotting"
+)
+
+// parser is the value of a flag that a function reads. It has no default to show: the library's zero values are the defaults.
+type parser func(text string) error
+
+func (p parser) Set(text string) error { return p(text) }
+func (p parser) String() string        { return "" }
+func (p parser) Type() string          { return "VALUE" }
+
+// spelled reads a value that knows its own spellings.
+func spelled(v encoding.TextUnmarshaler) parser {
+	return func(text string) error { return v.UnmarshalText([]byte(text)) }
+}
+
+// whole reads a whole number, no less than least.
+func whole(v *int, least int) parser {
+	return func(text string) (err error) {
+		if *v, err = strconv.Atoi(text); err != nil || *v < least {
+			return fmt.Errorf("give a whole number, %d or more", least)
+		}
+		return nil
+	}
+}
+
+// wholeOr reads a whole number for an option whose zero value asks for a default, and stores zero as given.
+func wholeOr(v *int, zero int) parser {
+	return func(text string) error {
+		err := whole(v, 0)(text)
+		*v = cmp.Or(*v, zero)
+		return err
+	}
+}
+
+// number reads any finite number.
+func number(v *float64) parser {
+	return func(text string) (err error) {
+		if *v, err = strconv.ParseFloat(text, 64); err != nil || math.IsNaN(*v) || math.IsInf(*v, 0) {
+			return errors.New("give a number, such as 0.5 or 1e-4")
+		}
+		return nil
+	}
+}
+
+// amount reads a number that is not negative.
+func amount(v *float64) parser {
+	return func(text string) error {
+		if err := number(v)(text); err != nil || *v >= 0 {
+			return err
+		}
+		return errors.New("give a number that is not negative")
+	}
+}
+
+// amountOrNone reads an option whose zero value asks for a default, and where a negative value means none.
+func amountOrNone(v *float64) parser {
+	return func(text string) error {
+		err := amount(v)(text)
+		*v = cmp.Or(*v, -1)
+		return err
+	}
+}
+
+// amountOrAuto reads an option whose nil value asks for a default.
+func amountOrAuto(v **float64) parser {
+	return func(text string) error {
+		if *v = nil; strings.EqualFold(text, "auto") {
+			return nil
+		}
+		*v = new(float64)
+		return amount(*v)(text)
+	}
+}
+
+// guides reads "NAME=word,word" or "word,word", and adds it to the list.
+func guides(list *[]nmf.Guide) parser {
+	return func(text string) error {
+		name, words, named := strings.Cut(text, "=")
+		if !named {
+			name, words = "", text
+		}
+		guide := nmf.Guide{Name: strings.TrimSpace(name)}
+		for word := range strings.SplitSeq(words, ",") {
+			if word = strings.TrimSpace(word); word != "" {
+				guide.Words = append(guide.Words, word)
+			}
+		}
+		if guide.Words == nil {
+			return errors.New(`give words separated by commas, as in "War=army,navy"`)
+		}
+		*list = append(*list, guide)
+		return nil
+	}
+}
+
+// namesByTopic places names in order from topic 1. One written "5=Name" goes to topic 5, and the next follows it.
+func namesByTopic(items []string, topics int) ([]string, error) {
+	names, topic := make([]string, topics), 0
+	for _, item := range items {
+		topic++
+		if prefix, name, found := strings.Cut(item, "="); found {
+			if n, err := strconv.Atoi(strings.TrimSpace(prefix)); err == nil {
+				topic, item = n, name
+			}
+		}
+		if topic < 1 || topic > topics {
+			return nil, fmt.Errorf("the name %q is for topic %d, but the topics are 1 to %d (--names)", item, topic, topics)
+		}
+		names[topic-1] = strings.TrimSpace(item)
+	}
+	return names, nil
+}
+
+// commandLine spells a command as a shell reads it. It leaves out the flags that
+// say only where results go and how the job runs, so that they do not change a report.
+func commandLine(args []string) string {
+	words := []string{"nmfreport"}
+	for i := 0; i < len(args); i++ {
+		name, _, joined := strings.Cut(args[i], "=")
+		if len(name) > 2 && name[0] == '-' && name[1] != '-' {
+			name, joined = name[:2], true
+		}
+		switch name {
+		case "-o", "--output", "--export", "--figures", "--threads":
+			if !joined {
+				i++
+			}
+		case "-q", "--quiet", "-v", "--verbose":
+		default:
+			words = append(words, shellWord(args[i]))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func shellWord(s string) string {
+	if s != "" && !strings.ContainsAny(s, " \t\r\n'\"\\$`!*?[]{}()<>|&;#~") {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+// formats reads figure formats separated by commas.
+func formats(list *[]plotting.Format) parser {
+	return func(text string) error {
+		for name := range strings.SplitSeq(text, ",") {
+			var format plotting.Format
+			if err := format.UnmarshalText([]byte(name)); err != nil {
+				return err
+			}
+			*list = append(*list, format)
+		}
+		return nil
+	}
+}
