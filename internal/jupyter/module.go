@@ -20,7 +20,7 @@ import (
 )
 
 // hook is kept in a folder that the go command skips, because it compiles only
-// inside gophernotes. The notebook tests vet and lint it there.
+// inside gophernotes. TestHookIsClean vets and lints it there.
 //
 //go:embed _hook
 var hook embed.FS
