@@ -78,9 +78,9 @@ func (m *Model) TermWeights(topic int, term string) ([]float64, error) {
 	if err := m.needTemporal(topic); err != nil {
 		return nil, err
 	}
-	j := findTerm(m.labels.Terms, term)
-	if j < 0 {
-		return nil, fmt.Errorf("%q is not among the model's %s: see Labels().Terms", term, m.Nouns().Columns)
+	j, err := m.columnOf(term)
+	if err != nil {
+		return nil, err
 	}
 	weights := undefined(len(m.periodH))
 	for _, t := range m.periodsWith(topic - 1) {
