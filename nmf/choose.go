@@ -1,6 +1,8 @@
 package nmf
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/nmfkit/nmfkit/dataset"
@@ -35,7 +37,12 @@ type Plan struct {
 // Edge weights get log(1+x). Texts and counts get TF-IDF under the Frobenius loss,
 // and no weighting under the others. For the logistic model, texts become presence
 // and absence. Other numbers, and tables with missing cells, stay as they are.
-func Choose(x *dataset.Matrix, r Request) Plan {
+//
+// It returns an error if the options do not suit each other or the model.
+func Choose(x *dataset.Matrix, r Request) (Plan, error) {
+	if x == nil {
+		return Plan{}, errors.New("there is no matrix to choose a model for")
+	}
 	plan := Plan{Options: r.Options, Weighting: r.Weighting}
 	var reason string
 	if !r.KeepKind && r.Options.Kind == Classic {
@@ -50,7 +57,23 @@ func Choose(x *dataset.Matrix, r Request) Plan {
 		plan.Weighting, reason = chooseWeighting(x, plan.Options)
 		plan.Notes = append(plan.Notes, fmt.Sprintf("weighting: %v, because %s (--weight)", plan.Weighting, reason))
 	}
-	return plan
+	return plan, checkOptions(plan.Options, x)
+}
+
+// checkOptions finds the mistakes that Fit would find in the options themselves. Whether they suit x is left to Fit.
+func checkOptions(o Options, x *dataset.Matrix) error {
+	rank := o.Rank
+	o.Rank = 1
+	if err := o.settle(x); err != nil {
+		return err
+	}
+	switch o.Rank = cmp.Or(rank, MaxRank); o.Kind {
+	case Temporal:
+		return o.settleTemporal()
+	case Classic:
+		return o.settleClassic()
+	}
+	return nil
 }
 
 func chooseKind(x *dataset.Matrix, r Request) (Kind, string) {

@@ -48,7 +48,7 @@ func TestChoose(t *testing.T) {
 		"weighting given":         {texts, Request{Weighting: dataset.Binary}, "classic binary"},
 		"warm start on new dates": {datedTexts, with(Options{WarmStart: earlier}), "classic log"},
 	} {
-		plan := Choose(c.x, c.request)
+		plan := succeed(Choose(c.x, c.request))
 		if got := fmt.Sprint(plan.Options.Kind, plan.Weighting); got != c.want {
 			t.Errorf("%s: got %s, want %s: %q", name, got, c.want, plan.Notes)
 		}
@@ -58,7 +58,9 @@ func TestChoose(t *testing.T) {
 			t.Errorf("%s: the notes should cover exactly what was chosen: %q", name, plan.Notes)
 		}
 	}
-	if got := Choose(datedTexts, with(Options{WarmStart: earlier})).Options.Loss; got != KL {
+	if got := succeed(Choose(datedTexts, with(Options{WarmStart: earlier}))).Options.Loss; got != KL {
 		t.Errorf("a warm start from a KL model goes on under %v", got)
 	}
+	_, err := Choose(datedTexts, with(Options{Loss: KL, Temporal: TemporalOptions{Smoothing: Fixed(1)}}))
+	wantFailure(t, err, "temporal")
 }

@@ -43,7 +43,10 @@ func speechTopics(rank int) *nmf.Model {
 
 func ExampleChoose() {
 	x := speeches()
-	plan := nmf.Choose(x, nmf.Request{Options: nmf.Options{Rank: 2}})
+	plan, err := nmf.Choose(x, nmf.Request{Options: nmf.Options{Rank: 2}})
+	if err != nil {
+		log.Fatal(err)
+	}
 	model, err := nmf.Fit(context.Background(), x.Weight(plan.Weighting), plan.Options)
 	if err != nil {
 		log.Fatal(err)

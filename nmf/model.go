@@ -37,6 +37,7 @@ type Model struct {
 	history  History
 	stop     Stop
 	warnings []string
+	notes    []string
 	elapsed  time.Duration
 
 	ranks     *RankComparison // set by FitBestRank

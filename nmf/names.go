@@ -1,6 +1,7 @@
 package nmf
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/nmfkit/nmfkit/dataset"
@@ -25,6 +26,18 @@ func (m *Model) Nouns() Nouns {
 		return Nouns{"row", "rows", "column", "columns", "topic", "topics"}
 	}
 }
+
+// WithNotes returns a model that keeps remarks on how its data was read and its
+// settings were chosen, such as those of a dataset.Matrix and a Plan, so that they
+// are saved with it. The warnings go before the model's own.
+func (m *Model) WithNotes(notes, warnings []string) *Model {
+	out := *m
+	out.notes, out.warnings = slices.Concat(m.notes, notes), slices.Concat(warnings, m.warnings)
+	return &out
+}
+
+// Notes returns the remarks given to WithNotes.
+func (m *Model) Notes() []string { return m.notes }
 
 // termsInName is how many terms name a topic that has been given no name.
 const termsInName = 3

@@ -46,6 +46,7 @@ type manifest struct {
 	History   History            `json:"history"`
 	Stop      Stop               `json:"stop"`
 	Warnings  []string           `json:"warnings,omitempty"`
+	Notes     []string           `json:"notes,omitempty"`
 	Quality   *Quality           `json:"quality"`
 	Coverage  *dataset.Coverage  `json:"coverage,omitempty"`
 
@@ -76,7 +77,7 @@ func (m *Model) Write(w io.Writer) error {
 		format: currentFormat, Writer: "nmfkit " + version.String(),
 		Settings: m.settings, NonZeros: m.nonZeros, Names: m.names, Intercept: m.intercept, Penalty: m.penalty, Trials: m.trials,
 		History: m.history, Stop: m.stop, Warnings: m.warnings, Quality: m.TopicQuality(), Coverage: m.coverage,
-		Ranks: m.ranks, Stability: m.Stability(),
+		Notes: m.notes, Ranks: m.ranks, Stability: m.Stability(),
 	})
 	out.JSON(labelsFile, withoutTexts(m.labels))
 	out.JSON(recipeFile, m.recipe)

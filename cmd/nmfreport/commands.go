@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"strings"
@@ -103,12 +104,16 @@ type flagGroup func(*pflag.FlagSet) (heading string)
 // command completes cmd. Its Use line says how many files it takes, in capitals before any flag.
 func (j *job) command(cmd *cobra.Command, do func(ctx context.Context, files []string) error, groups ...flagGroup) *cobra.Command {
 	addFlags(cmd, groups)
+	cmd.Flags().SetNormalizeFunc(usualName)
 	operands, _, _ := strings.Cut(cmd.Use, " --")
 	wanted := strings.Fields(operands)[1:]
 	cmd.Args = func(cmd *cobra.Command, files []string) error { return checkOperands(cmd, files, wanted) }
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
-		j.flags, j.stdin = cmd.Flags(), cmd.InOrStdin()
-		j.console = newConsole(cmd.OutOrStdout(), cmd.ErrOrStderr(), j.quiet, j.verbose)
+		j.flags, j.stdin, j.stdout = cmd.Flags(), cmd.InOrStdin(), cmd.OutOrStdout()
+		j.console = newConsole(j.stdout, cmd.ErrOrStderr(), j.quiet, j.verbose)
+		if j.reportPath == standardStream {
+			j.console.stdout = j.console.stderr
+		}
 		defer j.console.clearBar()
 		if strings.Contains(cmd.Use, "--export") && j.exportDir == "" && j.reportPath == "" && j.figuresDir == "" {
 			return usagef("the results need a folder: add --export DIR")
@@ -120,6 +125,12 @@ func (j *job) command(cmd *cobra.Command, do func(ctx context.Context, files []s
 		return do(cmd.Context(), files)
 	}
 	return cmd
+}
+
+// usualName accepts the names that flags have in other tools, such as --max_iter and --rank.
+func usualName(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+	synonyms := map[string]string{"k": "topics", "rank": "topics", "optimizer": "solver"}
+	return pflag.NormalizedName(cmp.Or(synonyms[name], strings.ReplaceAll(name, "_", "-")))
 }
 
 func checkOperands(cmd *cobra.Command, files, wanted []string) error {

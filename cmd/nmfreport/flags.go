@@ -10,7 +10,7 @@ const defaultReport = "report.html"
 
 func (j *job) resultFlags(f *pflag.FlagSet) string {
 	f.StringVar(&j.exportDir, "export", "", "write the factors, losses, summary and saved model into `DIR`")
-	f.StringSliceVar(&j.names, "names", nil, "name the topics in order, or by number: a `LIST` such as \"Law,War,5=Schools\"")
+	f.Var(topicNames(&j.names), "names", "name the topics in order, or by number: a `LIST` such as \"Law,War,5=Schools\"")
 	f.StringArrayVar(&j.by, "by", nil, "give the topics' shares in each group of a metadata `COLUMN`; may be repeated")
 	f.BoolVar(&j.noExcerpts, "no-excerpts", false, "keep every quotation of the texts out of the report and the saved model")
 	return "Results"
@@ -29,7 +29,7 @@ func (j *job) quietFlag(f *pflag.FlagSet) string {
 }
 
 func (j *job) reportFlags(f *pflag.FlagSet) string {
-	f.StringVarP(&j.reportPath, "output", "o", j.reportPath, "write the report to `FILE`")
+	f.StringVarP(&j.reportPath, "output", "o", j.reportPath, "write the report to `FILE`, or to standard output for -")
 	f.StringVar(&j.title, "title", "", "head the report with this `TEXT`")
 	f.StringVar(&j.comparePath, "compare", "", "match the topics with those of a saved `MODEL` in the report")
 	f.StringVar(&j.figuresDir, "figures", "", "write every figure into `DIR`")
@@ -56,7 +56,7 @@ func (j *job) modelFlags(f *pflag.FlagSet) string {
 
 func (j *job) classicFlags(f *pflag.FlagSet) string {
 	o := &j.request.Options
-	f.Var(number(&o.Beta), "beta", "minimize the beta divergence of exponent `X`: 2 is frobenius, 1 is kl and 0 is is")
+	f.Var(number(&o.Beta), "beta", "minimize the beta divergence of exponent `X`: 2 is Frobenius, 1 KL and 0 Itakura-Saito")
 	f.Var(amount(&o.Penalty.L1W), "l1-w", "give documents fewer topics, by an L1 penalty of `X`: 0.01 is mild and 0.3 strong")
 	f.Var(amount(&o.Penalty.L1H), "l1-h", "give topics fewer terms, by an L1 penalty of `X`")
 	f.Var(amount(&o.Penalty.L2W), "l2-w", "shrink W by an L2 penalty of `X`")

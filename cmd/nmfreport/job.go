@@ -16,14 +16,17 @@ import (
 	"github.com/nmfkit/nmfkit/plotting"
 )
 
-// demoInput stands for the embedded corpus. No file can have this name.
-const demoInput = "\x00demo"
+const (
+	standardStream = "-"
+	demoInput      = "\x00demo" // the embedded corpus, under a name that no file can have
+)
 
 // job is one command: what its flags ask for, and what it learns on the way.
 type job struct {
 	args    []string
 	flags   *pflag.FlagSet
 	stdin   io.Reader
+	stdout  io.Writer
 	console *console
 
 	read                       dataset.ReadOptions
@@ -54,7 +57,10 @@ func (j *job) analyze(ctx context.Context, input string) error {
 	if err != nil {
 		return err
 	}
-	x, opts := j.plan(x)
+	x, opts, err := j.plan(x)
+	if err != nil {
+		return err
+	}
 	model, err := j.fit(ctx, x, opts)
 	if err != nil {
 		return err
@@ -111,6 +117,9 @@ func (j *job) reportSaved(ctx context.Context, modelPath string) error {
 	if err := j.prepare(); err != nil {
 		return err
 	}
+	if err := j.checkLabels(model.Labels()); err != nil {
+		return err
+	}
 	return j.publish(ctx, model)
 }
 
@@ -164,7 +173,7 @@ func (j *job) readInput(ctx context.Context, input string) (x *dataset.Matrix, e
 	switch input {
 	case demoInput:
 		x, err = dataset.ReadFrom(ctx, corpus.Demo(), corpus.DemoName, &j.read)
-	case "-":
+	case standardStream:
 		x, err = dataset.ReadFrom(ctx, j.stdin, "standard input", &j.read)
 	default:
 		x, err = dataset.Read(ctx, input, &j.read)
@@ -175,39 +184,45 @@ func (j *job) readInput(ctx context.Context, input string) (x *dataset.Matrix, e
 	j.readTime = time.Since(start)
 	j.note(x.Notes()...)
 	j.warn(x.Warnings()...)
-	return x, j.checkData(x)
+	if err := j.checkLabels(x.Labels()); err != nil {
+		return nil, err
+	}
+	return x, j.protect(x.Files()...)
 }
 
-// checkData finds the flags that do not suit the data, so that their errors need not wait for the fit.
-func (j *job) checkData(x *dataset.Matrix) error {
+// checkLabels finds the flags that do not suit the data, so that their errors need not wait for the fit.
+func (j *job) checkLabels(labels dataset.Labels) error {
 	for _, column := range j.by {
-		if err := nmf.CheckGroups(x.Labels(), column); err != nil {
+		if err := nmf.CheckGroups(labels, column); err != nil {
 			return err
 		}
 	}
 	if j.flags.Changed("period") {
-		if _, err := x.Labels().Timeline(j.read.Period); err != nil {
+		if _, err := labels.Timeline(j.read.Period); err != nil {
 			return err
 		}
 	}
-	return j.protect(x.Files()...)
+	return nil
 }
 
 // plan settles what the flags leave open, and returns the weighted data with the options to fit it by.
-func (j *job) plan(x *dataset.Matrix) (*dataset.Matrix, nmf.Options) {
+func (j *job) plan(x *dataset.Matrix) (*dataset.Matrix, nmf.Options, error) {
 	r := j.request
 	r.KeepKind, r.KeepWeighting = j.flags.Changed("model"), j.flags.Changed("weight")
 	if j.flags.Changed("beta") && r.Options.Loss == nmf.DefaultLoss {
 		r.Options.Loss = nmf.BetaDivergence
 	}
 	r.Options.Temporal.Period, r.Options.Progress = j.read.Period, j.console.progress
-	plan := nmf.Choose(x, r)
+	plan, err := nmf.Choose(x, r)
 	j.note(plan.Notes...)
+	if err != nil {
+		return nil, plan.Options, usageError{err}
+	}
 	j.console.status("starting")
-	return x.Weight(plan.Weighting), plan.Options
+	return x.Weight(plan.Weighting), plan.Options, nil
 }
 
-// note prints remarks, and keeps them for the report.
+// note prints remarks, and keeps them to save with the model.
 func (j *job) note(notes ...string) {
 	j.console.note(notes...)
 	j.notes = append(j.notes, notes...)

@@ -31,6 +31,8 @@ const grace = 300 * time.Millisecond
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// With its output piped to a program that stops reading, a job still writes its files.
+	signal.Ignore(syscall.SIGPIPE)
 	done := make(chan int)
 	go func() { done <- run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }()
 	var status int
@@ -63,7 +65,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	_, misused := errors.AsType[usageError](err)
 	message, status := "", statusFailed
 	switch {
-	case err == nil:
+	case err == nil || errors.Is(err, syscall.EPIPE):
 		return statusOK
 	case ctx.Err() != nil:
 		message, status = "interrupted", statusInterrupted

@@ -122,8 +122,6 @@ func TestAStudyFromFitToNewDocuments(t *testing.T) {
 
 func TestEachModelIsChosenSavedAndReportedAgain(t *testing.T) {
 	inStudy(t)
-	// Only the reading of the input is unknown to a saved model.
-	provenance := regexp.MustCompile(`(?s)<section id="methods".*?</section>`)
 	for input, want := range map[string]string{
 		"texts.csv -k 3":              `"model":"temporal".*"weight":"tfidf"`,
 		"texts.csv -k 3 --loss kl":    `"model":"classic".*"weight":"none"`,
@@ -134,7 +132,7 @@ func TestEachModelIsChosenSavedAndReportedAgain(t *testing.T) {
 		if loaded := mustRun(t, "report out/model.nmf -o loaded.html"); loaded.stdout != fitted.stdout {
 			t.Errorf("%s: loaded, the topics are\n%swant\n%s", input, loaded.stdout, fitted.stdout)
 		}
-		if provenance.ReplaceAllString(read(t, "loaded.html"), "") != provenance.ReplaceAllString(read(t, "fitted.html"), "") {
+		if strings.ReplaceAll(read(t, "loaded.html"), "report out/model.nmf", input) != read(t, "fitted.html") {
 			t.Errorf("%s: the loaded model has another report", input)
 		}
 		mustRun(t, "transform out "+strings.Fields(input)[0]+" --export again")
@@ -171,7 +169,10 @@ func TestStandardInputQuietAndVerbose(t *testing.T) {
 	if r.status != statusOK || r.stderr != "" || strings.Count(r.stdout, "\n") != 3 {
 		t.Errorf("got %+v", r)
 	}
-	r = mustRun(t, "fit texts.csv -k 3 --model classic --export out -v --max-iter 2 --tol 0")
+	r = mustRun(t, "report out -o - --names A,B,C,D")
+	wantAll(t, r.stdout, `(?i)\A<!doctype html>`)
+	wantAll(t, r.stderr, "^warning: There is no topic 4", `%  C: `)
+	r = mustRun(t, "fit texts.csv --rank 3 --model classic --export out -v --max_iter 2 --tol 0")
 	wantAll(t, r.stderr, `^fitting: iteration 1, objective [\d.]+\nfitting: iteration 2, objective [\d.]+, change \S+$`)
 }
 
@@ -179,6 +180,7 @@ func TestComparingRanks(t *testing.T) {
 	inStudy(t)
 	wantAll(t, mustRun(t, "rank texts.csv -k 2..5 --model classic --export ranks").stdout, `^ +2 .*\d\n +3 .*recommended\n +4 `)
 	wantAll(t, read(t, "ranks/ranks.csv"), `\Ak,.*,recommended\n2,.*,false\n3,.*,true\n4,.*,false\n5,.*,false\n\z`)
+	wantAll(t, read(t, "ranks/ranks.svg"), "<svg")
 	wantAll(t, mustRun(t, "rank texts.csv -k 2 --loss kl").stdout, `\A.*\n +1 .*\n +2 .*\n\n`)
 
 	for _, ranks := range []string{"auto", "2,3,6"} {
@@ -256,7 +258,8 @@ func TestErrorsAreOneLineWithAStatus(t *testing.T) {
 		"votes.csv -k 7":                       "1 .*from 1 to 6",
 		"texts.csv --by author":                `1 .*columns are "party"`,
 		"votes.csv --period year":              "1 .*no times",
-		"texts.csv -k 2 --names 3=Third":       "1 .*topics are 1 to 2",
+		"texts.csv --model temporal --loss kl": "2 .*temporal",
+		"texts.csv --names 0=None":             "2 .*numbered from 1",
 		"texts.csv -o texts.csv":               "1 .*would overwrite the input",
 		"texts.csv -o out":                     "1 .*is a folder",
 		"texts.csv --export texts.csv":         "1 .*cannot write",

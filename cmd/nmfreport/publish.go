@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -27,7 +28,7 @@ func (j *job) protect(inputs ...string) error {
 			outputs = append(outputs, j.sharesPath(column))
 		}
 	}
-	if j.reportPath != "" {
+	if j.reportPath != "" && j.reportPath != standardStream {
 		outputs = append(outputs, j.reportPath)
 	}
 	return atomicfile.Check(outputs, j.inputs)
@@ -50,6 +51,7 @@ func (j *job) publish(ctx context.Context, m *nmf.Model) error {
 	}
 	j.console.warn(m.Warnings()...)
 	j.console.printTopics(m)
+	m = m.WithNotes(j.notes, j.warnings)
 	var groups []*nmf.Breakdown
 	for _, column := range j.by {
 		b, err := m.GroupShares(column)
@@ -90,10 +92,9 @@ func (j *job) writeEach(ctx context.Context, outputs ...output) error {
 }
 
 // dress applies the flags that change how a model is shown.
-func (j *job) dress(m *nmf.Model) (*nmf.Model, error) {
-	names, err := namesByTopic(j.names, m.Rank())
-	if err != nil {
-		return nil, err
+func (j *job) dress(m *nmf.Model) (_ *nmf.Model, err error) {
+	if len(j.names) > m.Rank() { // Not an error, which would throw the fit away.
+		j.console.warn(fmt.Sprintf("There is no topic %d to name: give names up to topic %d (--names).", len(j.names), m.Rank()))
 	}
 	if j.noExcerpts {
 		m = m.WithoutExcerpts()
@@ -103,7 +104,7 @@ func (j *job) dress(m *nmf.Model) (*nmf.Model, error) {
 			return nil, err
 		}
 	}
-	return m.WithNames(names...)
+	return m.WithNames(j.names[:min(len(j.names), m.Rank())]...)
 }
 
 func (j *job) export(ctx context.Context, m *nmf.Model, groups []*nmf.Breakdown) error {
@@ -132,15 +133,19 @@ func (j *job) sharesPath(column string) string {
 func (j *job) writeReport(ctx context.Context, m *nmf.Model) error {
 	page, err := report.New(m, &report.Options{
 		Title: j.title, By: j.by, Compare: j.other, NoExcerpts: j.noExcerpts,
-		Command: commandLine(j.args), Notes: j.notes, Warnings: j.warnings,
+		Command: commandLine(j.args), Notes: m.Notes(),
 	})
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteAll(ctx, atomicfile.File{Path: j.reportPath, Write: func(w io.Writer) error {
+	write := func(w io.Writer) error {
 		_, err := page.WriteTo(w)
 		return err
-	}})
+	}
+	if j.reportPath == standardStream {
+		return write(j.stdout)
+	}
+	return atomicfile.WriteAll(ctx, atomicfile.File{Path: j.reportPath, Write: write})
 }
 
 func (j *job) writeFigures(m *nmf.Model) error {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"path/filepath"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/nmfkit/nmfkit/internal/atomicfile"
 	"github.com/nmfkit/nmfkit/internal/spell"
 	"github.com/nmfkit/nmfkit/nmf"
+	"github.com/nmfkit/nmfkit/plotting"
 )
 
 func rankCommand() *cobra.Command {
@@ -69,7 +71,10 @@ func (j *job) compareRanks(ctx context.Context, input string) error {
 	if err != nil {
 		return err
 	}
-	if x, j.ranks.Fit = j.plan(x); !j.chooseRank {
+	if x, j.ranks.Fit, err = j.plan(x); err != nil {
+		return err
+	}
+	if !j.chooseRank {
 		j.ranks.Max = j.ranks.Fit.Rank
 	}
 	c, err := nmf.CompareRanks(ctx, x, j.ranks)
@@ -78,7 +83,16 @@ func (j *job) compareRanks(ctx context.Context, input string) error {
 	}
 	j.console.note(c.Notes...)
 	j.console.printRanks(c)
-	return j.writeEach(ctx, output{j.exportDir, func() error { return atomicfile.WriteAll(ctx, csvFile(j.ranksPath(), c.Table())) }})
+	figure := plotting.Ranks(c)
+	return j.writeEach(ctx,
+		output{j.exportDir, func() error {
+			return atomicfile.WriteAll(ctx, csvFile(j.ranksPath(), c.Table()), atomicfile.File{
+				Path:  filepath.Join(j.exportDir, "ranks.svg"),
+				Write: func(w io.Writer) error { return figure.Write(w, plotting.SVG) },
+			})
+		}},
+		output{j.figuresDir, func() error { return plotting.SaveAll(j.figuresDir, []*plotting.Figure{figure}) }},
+	)
 }
 
 func (j *job) ranksPath() string { return filepath.Join(j.exportDir, "ranks.csv") }

@@ -74,7 +74,7 @@ func showCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return frame.WriteCSV(j.console.stdout, result)
+		return frame.WriteCSV(j.stdout, result)
 	}, q.flags, j.quietFlag)
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"math"
@@ -105,22 +106,32 @@ func guides(list *[]nmf.Guide) parser {
 	}
 }
 
-// namesByTopic places names in order from topic 1. One written "5=Name" goes to topic 5, and the next follows it.
-func namesByTopic(items []string, topics int) ([]string, error) {
-	names, topic := make([]string, topics), 0
-	for _, item := range items {
-		topic++
-		if prefix, name, found := strings.Cut(item, "="); found {
-			if n, err := strconv.Atoi(strings.TrimSpace(prefix)); err == nil {
-				topic, item = n, name
+// topicNames reads names, as one line of CSV, for the topics in order. One written
+// "5=Name" goes to topic 5, and the next follows it.
+func topicNames(names *[]string) parser {
+	topic := 0
+	return func(text string) error {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.TrimLeadingSpace, reader.LazyQuotes = true, true
+		items, err := reader.Read()
+		if err != nil {
+			return errors.New(`give names separated by commas, as in "Law,War,5=Schools"`)
+		}
+		for _, item := range items {
+			topic++
+			if prefix, name, found := strings.Cut(item, "="); found {
+				if n, err := strconv.Atoi(strings.TrimSpace(prefix)); err == nil {
+					topic, item = n, name
+				}
 			}
+			if topic < 1 || topic > nmf.MaxRank {
+				return fmt.Errorf("topics are numbered from 1 to at most %d", nmf.MaxRank)
+			}
+			*names = append(*names, make([]string, max(0, topic-len(*names)))...)
+			(*names)[topic-1] = strings.TrimSpace(item)
 		}
-		if topic < 1 || topic > topics {
-			return nil, fmt.Errorf("the name %q is for topic %d, but the topics are 1 to %d (--names)", item, topic, topics)
-		}
-		names[topic-1] = strings.TrimSpace(item)
+		return nil
 	}
-	return names, nil
 }
 
 // commandLine spells a command as a shell reads it. It leaves out the flags that

@@ -61,6 +61,9 @@ func Check(outputs, inputs []string) error {
 		existing, err := os.Stat(filepath.Clean(output))
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
+			if err := probe(filepath.Dir(filepath.Clean(output))); err != nil {
+				return describe(output, err)
+			}
 			continue
 		case err != nil:
 			return describe(output, err)
@@ -74,6 +77,21 @@ func Check(outputs, inputs []string) error {
 		}
 	}
 	return nil
+}
+
+// probe tries to make a file in dir, or in the nearest folder above it that exists.
+func probe(dir string) error {
+	for {
+		if _, err := os.Stat(dir); err == nil || dir == filepath.Dir(dir) {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	f, err := os.CreateTemp(dir, ".nmfkit-*.tmp")
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Close(), os.Remove(f.Name()))
 }
 
 var errFolder = errors.New("it is a folder; give the name of a file")
