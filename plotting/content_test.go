@@ -109,7 +109,7 @@ func TestLongTimelinesArePooled(t *testing.T) {
 	m := specimen.Fit(t, specimen.Texts(t, 1800, 900), nmf.Options{Rank: 4, Temporal: nmf.TemporalOptions{Period: dataset.Year}})
 	f := StackedShares(m)
 	probe, rows := values(t, f)
-	if probe.Columns[0] != "1900 to 1902" || len(probe.Columns) != 300 || rows[4][0] != 6 || !strings.Contains(f.Note, "3 at a time") {
+	if probe.Columns[0] != "1900 to 1914" || len(probe.Columns) != 60 || rows[4][0] != 30 || !strings.Contains(f.Note, "15 at a time") {
 		t.Errorf("%d columns, the first %q of %v documents, and the note %q", len(probe.Columns), probe.Columns[0], rows[4][0], f.Note)
 	}
 	for i := range probe.Columns {
@@ -155,6 +155,7 @@ func TestLossCurves(t *testing.T) {
 	b := specimen.Fit(t, x, nmf.Options{Rank: 3, Solver: nmf.Multiplicative, MaxIter: 2000, Tol: -1})
 	f := Loss(a, b, a)
 	wantTexts(t, f, "k = 2, hals solver, fit 1", "k = 3, mu solver")
+	wantTexts(t, Loss(a, specimen.Fit(t, x, nmf.Options{Rank: 2, Loss: nmf.KL})), "Loss over its baseline")
 	probe, rows := values(t, f)
 	last := len(probe.Columns) - 1
 	if last > 300 || probe.Columns[last] != "Iteration 2,000" || math.Abs(rows[1][last]/b.Objective()-1) > 1e-5 || !math.IsNaN(rows[0][last]) {

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot"
 
+	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/parallel"
 	"github.com/nmfkit/nmfkit/internal/spell"
 	"github.com/nmfkit/nmfkit/nmf"
@@ -112,43 +113,60 @@ func (s subject) leadingTerms() []int {
 	return shown
 }
 
-// DocumentHeatmap draws W, as shares of each document, with documents grouped by their
-// main topic. Past 200 documents, each band is the mean of neighbouring ones.
+// DocumentHeatmap draws W, as shares of each document, with documents grouped by their main topic.
+// Past 200 documents, each band is the mean of neighbouring ones. A lone topic's weights are drawn as they are.
 func DocumentHeatmap(m *nmf.Model) *Figure {
 	return about(m, "document-heatmap", func(s subject) (*Figure, error) {
-		order := byMainTopic(m.W())
+		w := m.W()
+		order, arranged := byMainTopic(w), "grouped by main "+s.Topic
+		key, write, asShares := "Share of the "+s.Row, spell.Percent, m.Rank() > 1
+		if !asShares {
+			slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(w.At(b, 0), w.At(a, 0)), cmp.Compare(a, b)) })
+			arranged, key, write = "heaviest first", "Weight", twoDigits
+		}
 		bands := min(len(order), mostBands)
 		labels, values := make([]string, bands), make([][]float64, bands)
 		parallel.For(0, bands, func(_, band int) {
-			lo, hi := band*len(order)/bands, (band+1)*len(order)/bands
-			labels[band] = m.Labels().IDs[order[lo]]
-			if hi-lo > 1 {
-				labels[band] = "Mean of " + spell.Count(hi-lo, s.Row, s.Rows)
-			}
-			values[band] = make([]float64, m.Rank())
-			for _, row := range order[lo:hi] {
-				weights := m.W().RawRowView(row)
-				if total := sum(weights); total > 0 {
-					floats.AddScaled(values[band], 1/total/float64(hi-lo), weights)
-				}
+			rows := order[band*len(order)/bands : (band+1)*len(order)/bands]
+			labels[band], values[band] = m.Labels().IDs[rows[0]], meanRow(w, rows, asShares)
+			if len(rows) > 1 {
+				labels[band] = "Mean of " + spell.Count(len(rows), s.Row, s.Rows)
 			}
 		})
-		note := fmt.Sprintf("%s, grouped by main %s.", spell.Count(len(order), s.Row, s.Rows), s.Topic)
+		note := spell.Count(len(order), s.Row, s.Rows) + ", " + arranged + "."
 		if bands < len(order) {
 			note += fmt.Sprintf(" Each of the %d bands is the mean of about %s.", bands, spell.Int((len(order)+bands/2)/bands))
 		}
-		scale := chart.Scale{Max: 1, Percent: true}
-		panel := s.topicColumns(chart.NewHeat(labels, s.labels(), values, scale, cells(values, spell.Percent)), labels)
+		if s.Labels().Kind == dataset.Network && m.Labels().Times != nil {
+			note += " A node counts once in each period."
+		}
+		_, greatest := chart.Span(values...)
+		scale := chart.Scale{Max: greatest, Percent: asShares}
+		panel := s.topicColumns(chart.NewHeat(labels, s.labels(), values, scale, cells(values, write)), labels)
 		if bands > 2*usualRows {
-			panel.Height = rowsHeight(max(len(s.leadingTerms()), 16))
+			panel.Height = rowsHeight(max(len(s.leadingTerms()), 24))
 			countRows(panel.Plot, spell.Capital(s.Rows), len(order), bands)
 		}
 		return &Figure{
 			Title:  spell.Capital(s.Rows) + " by " + s.Topic + " (W)",
 			Note:   note,
-			layout: chart.Layout{Panels: []chart.Panel{panel}, ColorBar: scale.ColorBar("Share of the " + s.Row)},
+			layout: chart.Layout{Panels: []chart.Panel{panel}, ColorBar: scale.ColorBar(key)},
 		}, nil
 	})
+}
+
+func meanRow(w *mat.Dense, rows []int, asShares bool) []float64 {
+	mean := make([]float64, w.RawMatrix().Cols)
+	for _, row := range rows {
+		weights, divisor := w.RawRowView(row), float64(len(rows))
+		if asShares {
+			divisor *= sum(weights)
+		}
+		if divisor > 0 {
+			floats.AddScaled(mean, 1/divisor, weights)
+		}
+	}
+	return mean
 }
 
 // countRows replaces the labels of a heatmap's bands with a running count of the rows behind them.

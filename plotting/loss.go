@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot"
 
 	"github.com/nmfkit/nmfkit/internal/spell"
@@ -22,15 +23,10 @@ func Loss(models ...*nmf.Model) *Figure {
 	if len(models) == 0 || slices.ContainsFunc(models, func(m *nmf.Model) bool { return m == nil || m.Iterations() == 0 }) {
 		return failed("loss", errNoModel)
 	}
-	f := &Figure{Name: "loss", Title: "Loss during the fit"}
 	if len(models) > 1 {
-		var curves []curve
-		for i, name := range differences(models) {
-			curves = append(curves, curve{name, models[i].History().Objective, chart.Color(i + 1), false})
-		}
-		f.Title, f.layout = "Loss during each fit", overlay(curves...)
-		return f
+		return losses(models)
 	}
+	f := &Figure{Name: "loss", Title: "Loss during the fit"}
 	m := models[0]
 	history := m.History()
 	objective := curve{"Objective", history.Objective, canvas.Text, false}
@@ -56,6 +52,26 @@ func Loss(models ...*nmf.Model) *Figure {
 		}
 	default:
 		f.layout.Panels = []chart.Panel{mainPanel(lossPlot(objective))}
+	}
+	return f
+}
+
+func losses(models []*nmf.Model) *Figure {
+	first := models[0].Settings()
+	unlike := slices.ContainsFunc(models, func(m *nmf.Model) bool { return m.Settings().Loss != first.Loss || m.Settings().Beta != first.Beta })
+	var curves []curve
+	for i, name := range differences(models) {
+		history := models[i].History()
+		values := slices.Clone(history.Objective)
+		if unlike {
+			floats.Scale(1/history.Baseline, values)
+		}
+		curves = append(curves, curve{name, values, chart.Color(i + 1), false})
+	}
+	f := &Figure{Name: "loss", Title: "Loss during each fit", layout: overlay(curves...)}
+	if unlike {
+		f.Note = "The losses are of different kinds, so each is divided by its value for a model without topics."
+		f.Plot().Y.Label.Text = strings.Replace(f.Plot().Y.Label.Text, "Loss", "Loss over its baseline", 1)
 	}
 	return f
 }

@@ -52,13 +52,17 @@ func TermsOverTime(m *nmf.Model, topic int) *Figure {
 		for i, r := range rows {
 			labels[i], values[i] = r.label, r.values
 		}
+		note := "Those that lead it at some time, from earliest to latest."
+		if len(values) > 0 && slices.ContainsFunc(values[0], math.IsNaN) {
+			note += " Periods in which it is absent are blank."
+		}
 		_, heaviest := chart.Span(values...)
-		scale := chart.Scale{Max: heaviest, Root: true}
+		scale := chart.Scale{Max: heaviest}
 		panel := timeHeat(a, chart.NewHeat(labels, a.names, values, scale, cells(values, twoDecimals)), labels)
 		panel.X.Min, panel.X.Max = -0.5, float64(len(a.x))-0.5 // even if the topic is empty
 		return &Figure{
 			Title:  fmt.Sprintf("How the %s of %s %d change", s.Columns, s.Topic, topic),
-			Note:   fmt.Sprintf("Those that lead it at some time, from earliest to latest. It has no weight in blank periods.%s", a.note()),
+			Note:   note + a.note(),
 			layout: chart.Layout{Panels: []chart.Panel{panel}, ColorBar: scale.ColorBar("Weight")},
 		}, nil
 	})
@@ -133,7 +137,7 @@ func TermTrajectories(m *nmf.Model, topic int, terms ...string) *Figure {
 				return nil, err
 			}
 			if a == nil {
-				a = lineAxis(m.Timeline())
+				a = lineAxis(m.Timeline(), mostColumns)
 			}
 			line := chart.Line{X: a.x, Y: a.meanOf(weights), Color: TopicColor(topic), Filled: true}
 			p := a.plot("", chart.Numbers{}, line, chart.NewReadout(a.x, a.names).Add(term, line.Color, func(i int) string { return twoDigits(line.Y[i]) }))
@@ -161,7 +165,7 @@ func Drift(m *nmf.Model) *Figure {
 		line := chart.Line{X: a.x, Y: a.meanOf(drift.Mean), Color: canvas.Text, Dots: len(a.x) <= 40}
 		readout := chart.NewReadout(a.x, a.names).Add("Mean drift", line.Color, func(i int) string { return twoDigits(line.Y[i]) })
 		mean := a.plot("", chart.Numbers{}, chart.Upright{X: a.x[drift.Peak/a.merged]}, line, readout)
-		mean.Title.Text, mean.X.Label.Text = "Mean drift", ""
+		mean.Title.Text, mean.Title.TextStyle = "Mean drift", mean.Legend.TextStyle
 
 		values := make([][]float64, m.Rank())
 		for j := range values {
@@ -170,12 +174,16 @@ func Drift(m *nmf.Model) *Figure {
 		_, greatest := chart.Span(values...)
 		scale := chart.Scale{Max: greatest}
 		each := timeHeat(a, chart.NewHeat(s.labels(), a.names, values, scale, cells(values, twoDigits)), s.labels())
-		each.Title.Text = "Drift of each " + s.Topic
+		each.X.Label.Text = ""
+		layout := chart.Layout{Panels: []chart.Panel{{Plot: mean, Height: 80}}}
+		if m.Rank() > 1 {
+			layout.Panels, layout.ColorBar = slices.Insert(layout.Panels, 0, each), scale.ColorBar("Drift")
+		}
 		return &Figure{
 			Title: "When the " + s.Topics + " changed",
-			Note: fmt.Sprintf("Drift is how far a %s’s %s move from the period before. The dashed line marks the sharpest change, at %s.%s",
+			Note: fmt.Sprintf("Drift is one minus the cosine of a %s’s %s with those of the period before. The dashed line marks the sharpest change (%s).%s",
 				s.Topic, s.Columns, m.Timeline().Names[drift.Peak], a.note()),
-			layout: chart.Layout{Panels: []chart.Panel{{Plot: mean, Height: 90}, each}, ColorBar: scale.ColorBar("Drift")},
+			layout: layout,
 		}, nil
 	})
 }

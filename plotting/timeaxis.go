@@ -10,10 +10,11 @@ import (
 	"github.com/nmfkit/nmfkit/plotting/internal/chart"
 )
 
-// The most points on a line and columns in a heatmap. Longer timelines are averaged over neighbouring periods.
+// The most steps on a time axis. Longer timelines are averaged over neighbouring periods.
 const (
-	mostPoints  = 300
-	mostColumns = 120
+	mostPoints  = 300 // for a line or two on their own
+	mostColumns = 120 // for heatmaps and small panels
+	mostTangled = 60  // for many lines or layers together, which noise makes unreadable
 )
 
 // timeAxis places periods along X, in steps of one or more of them.
@@ -27,15 +28,15 @@ type timeAxis struct {
 }
 
 // lineAxis puts period t at x = t or, if the periods are uneven, in proportion to its time.
-func lineAxis(t *dataset.Timeline) *timeAxis {
+func lineAxis(t *dataset.Timeline, most int) *timeAxis {
 	last := len(t.Starts) - 1
 	if t.Period != dataset.Distinct || last == 0 {
-		return newTimeAxis(t, mostPoints, func(period, _ int) float64 { return float64(period) })
+		return newTimeAxis(t, most, func(period, _ int) float64 { return float64(period) })
 	}
 	since := func(period int) float64 { // time.Duration would overflow after 292 years
 		return float64(t.Starts[period].Unix()-t.Starts[0].Unix()) + float64(t.Starts[period].Nanosecond()-t.Starts[0].Nanosecond())/1e9
 	}
-	return newTimeAxis(t, mostPoints, func(period, _ int) float64 { return since(period) / since(last) * float64(last) })
+	return newTimeAxis(t, most, func(period, _ int) float64 { return since(period) / since(last) * float64(last) })
 }
 
 // columnAxis puts step i at x = i, as a heatmap needs.

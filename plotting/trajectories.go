@@ -23,7 +23,7 @@ type trajectories struct {
 	lines  []chart.Line
 }
 
-func overTime(m *nmf.Model, name string, topics []int, build func(trajectories) *Figure) *Figure {
+func overTime(m *nmf.Model, name string, topics []int, steps int, build func(trajectories) *Figure) *Figure {
 	return about(m, name, func(s subject) (*Figure, error) {
 		topics, err := s.chosen(topics...)
 		if err != nil {
@@ -33,7 +33,7 @@ func overTime(m *nmf.Model, name string, topics []int, build func(trajectories) 
 		if err != nil {
 			return nil, err
 		}
-		t := trajectories{subject: s, timeAxis: lineAxis(shares.Timeline), topics: topics}
+		t := trajectories{subject: s, timeAxis: lineAxis(shares.Timeline, steps), topics: topics}
 		for _, topic := range topics {
 			line := chart.Line{X: t.x, Y: t.meanOf(shares.Share[topic-1]), Color: TopicColor(topic), Topic: topic, Dots: len(t.x) <= 12}
 			if t.merged == 1 { // the intervals of periods do not make one for their mean
@@ -91,7 +91,11 @@ func (t trajectories) withCounts(p *plot.Plot) []chart.Panel {
 // Trajectories draws the topics' shares over time as lines; with no topics
 // given, all of them. Up to three get their intervals too. It needs dated documents.
 func Trajectories(m *nmf.Model, topics ...int) *Figure {
-	return overTime(m, "trajectories", topics, func(t trajectories) *Figure {
+	steps := mostTangled
+	if len(topics) > 0 && len(topics) <= 3 {
+		steps = mostPoints
+	}
+	return overTime(m, "trajectories", topics, steps, func(t trajectories) *Figure {
 		f := &Figure{Title: spell.Capital(t.Topics) + " over time", Note: fmt.Sprintf("Each %s’s share of the period.", t.Topic)}
 		if len(t.lines) <= 3 {
 			f.Note += t.bandNote()
@@ -102,7 +106,7 @@ func Trajectories(m *nmf.Model, topics ...int) *Figure {
 			if len(t.lines) > 3 {
 				line.Low, line.High = nil, nil
 			}
-			if len(t.lines)*len(t.x) > 600 {
+			if len(t.lines)*len(t.x) > 400 {
 				line.Width = 0.9
 			}
 			plotters, peaks.Lines = append(plotters, line), append(peaks.Lines, line.Y)
@@ -115,7 +119,7 @@ func Trajectories(m *nmf.Model, topics ...int) *Figure {
 
 // StackedShares draws the topics' shares over time as layers that add up to the whole. It needs dated documents.
 func StackedShares(m *nmf.Model) *Figure {
-	return overTime(m, "stacked-shares", nil, func(t trajectories) *Figure {
+	return overTime(m, "stacked-shares", nil, mostTangled, func(t trajectories) *Figure {
 		stack := chart.Stack{X: t.x, Reach: t.reach}
 		for _, line := range t.lines {
 			stack.Layers = append(stack.Layers, line.Y)
@@ -133,7 +137,7 @@ func StackedShares(m *nmf.Model) *Figure {
 // TrajectoryPanels draws each topic's share over time, with its intervals, in a
 // small panel of its own; with no topics given, all of them. It needs dated documents.
 func TrajectoryPanels(m *nmf.Model, topics ...int) *Figure {
-	return overTime(m, "trajectory-panels", topics, func(t trajectories) *Figure {
+	return overTime(m, "trajectory-panels", topics, mostColumns, func(t trajectories) *Figure {
 		f := &Figure{Title: "Each " + t.Topic + " over time", Note: "Share of the period, on one scale." + t.bandNote()}
 		f.layout = chart.Layout{PanelWidth: 135, XLabel: t.timeAxis.label(), YLabel: "Share"}
 		if len(t.lines) > 12 {
@@ -141,7 +145,7 @@ func TrajectoryPanels(m *nmf.Model, topics ...int) *Figure {
 		}
 		for _, line := range t.lines {
 			line.Dots, line.Filled = len(t.x) <= 6, line.Low == nil
-			if len(t.x) > 60 {
+			if len(t.x) > mostTangled {
 				line.Width = 0.8
 			}
 			p := t.plot("", percent, line, t.readout(line))
@@ -155,9 +159,12 @@ func TrajectoryPanels(m *nmf.Model, topics ...int) *Figure {
 
 // Trajectory draws one topic's share over time, with its intervals. It needs dated documents.
 func Trajectory(m *nmf.Model, topic int) *Figure {
-	return overTime(m, "trajectory-"+strconv.Itoa(topic), []int{topic}, func(t trajectories) *Figure {
+	return overTime(m, "trajectory-"+strconv.Itoa(topic), []int{topic}, mostPoints, func(t trajectories) *Figure {
 		line := t.lines[0]
 		line.Filled = line.Low == nil
+		if len(t.x) > mostColumns {
+			line.Width = 1
+		}
 		return &Figure{
 			Title:  fmt.Sprintf("%s %d over time", spell.Capital(t.Topic), topic),
 			Note:   "Its share of the period." + t.bandNote(),

@@ -89,10 +89,13 @@ func (s *study) checkCoherence() []check {
 	if count == 0 {
 		return []check{{"good", "Every topic is coherent", "The top terms of each occur in the same documents more often than chance would have it."}}
 	}
-	return []check{{
-		"warn", spell.Count(count, "topic has", "topics have") + " little coherence",
-		"The top terms of " + weak + " meet in a document little more than by chance. Read the documents before you put a name to them.",
-	}}
+	c := check{"warn", spell.Count(count, "topic has", "topics have") + " little coherence", "The top terms of " + weak + " meet in a document little more than by chance."}
+	if s.drift != nil {
+		c.Verdict, c.Words = "", c.Words+" That is to be expected where a topic’s terms belong to different times."
+	} else {
+		c.Words += " Read the documents before you put a name to them."
+	}
+	return []check{c}
 }
 
 func (s *study) checkStability() []check {

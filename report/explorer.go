@@ -236,8 +236,11 @@ func (s *study) topDocuments(t int) []document {
 	var documents []document
 	for _, d := range s.documents[t][:min(shown, len(s.documents[t]))] {
 		out := s.document(d.Row, spell.Percent(d.Share)+" this "+s.Topic)
+		if s.Rank() == 1 {
+			out.Measure = "weight " + spell.Number(d.Weight, 2)
+		}
 		if s.quotes() {
-			out.Excerpt = highlighted(s.Recipe(), strings.ReplaceAll(d.Excerpt, " …", "\u00a0…"), terms)
+			out.Excerpt = highlighted(s.Recipe(), strings.ReplaceAll(d.Excerpt, " …", "\u00a0…"), slices.Concat(terms, s.periodTerms(t, d.Row)))
 		}
 		documents = append(documents, out)
 	}

@@ -143,6 +143,9 @@ func (s *study) trend(t int) *trend {
 	}
 	course := s.periods.Trends[t]
 	out := &trend{Shape: shapeWords[course.Shape], Peak: s.periods.Names[course.Peak], PeakIndex: course.Peak}
+	if course.Shape == nmf.Steady {
+		out.Peak = "" // it would be chance
+	}
 	out.Line, out.Area = sparkline(s.periods.Share[t], s.periods.Counts)
 	return out
 }

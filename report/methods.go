@@ -73,6 +73,9 @@ func (s *study) dataSentences() []string {
 	if texts := s.Recipe().Describe(); texts != "" {
 		sentences = append(sentences, texts)
 	}
+	if s.Recipe().Undirected {
+		sentences = append(sentences, "Edges were undirected.")
+	}
 	var steps []string
 	for _, step := range s.Recipe().Steps {
 		steps = append(steps, weightingWords[step.Weighting])
@@ -104,8 +107,9 @@ func (s *study) modelSentences() []string {
 			s.Rows, spell.Count(o.Rank, s.Topic, s.Topics), model, loss, s.penaltyWords(), s.Topics, version.String())}
 	}
 	sentences := []string{
-		fmt.Sprintf("We extracted %s by %s.", spell.Count(o.Rank, s.Topic, s.Topics), model),
-		fmt.Sprintf("The fit minimized %s%s by %s, from %s with seed %d, in nmfkit %s.", loss, s.penaltyWords(), cmp.Or(solverWords[o.Solver], "the solver "+o.Solver.String()), cmp.Or(startWords[o.Init], "the start "+o.Init.String()), o.Seed, version.String()),
+		fmt.Sprintf("Using nmfkit %s with seed %d, we extracted %s by %s.", version.String(), o.Seed, spell.Count(o.Rank, s.Topic, s.Topics), model),
+		fmt.Sprintf("The fit minimized %s%s by %s, from %s.", loss, s.penaltyWords(),
+			cmp.Or(solverWords[o.Solver], "the solver "+o.Solver.String()), cmp.Or(startWords[o.Init], "the start "+o.Init.String())),
 	}
 	if len(o.Guides) > 0 {
 		sentences = append(sentences, "Seed words steered "+spell.Count(len(o.Guides), s.Topic, s.Topics)+".")

@@ -27,6 +27,7 @@ type page struct {
 	Own, Before, After       []*section // the user's; those before and after the diagnostics
 	Diagnostics              diagnostics
 	Methods                  methods
+	Moving                   bool // whether the findings show how terms changed
 	Dated, Scored, Resampled bool // whether topics have a trend, a coherence, a stability
 }
 
@@ -61,6 +62,7 @@ func newPage(m *nmf.Model, opts Options) (*page, error) {
 	p := &page{
 		Nouns: s.Nouns, Title: cmp.Or(opts.Title, s.title()), Kicker: s.kicker(), Lede: cmp.Or(opts.Summary, s.lede()),
 		Warnings: slices.Concat(opts.Warnings, m.Warnings()),
+		Moving:   s.drift != nil && !s.isNetwork(),
 		Dated:    s.hasTrends(), Scored: s.quality.NPMI != nil, Resampled: m.Stability() != nil,
 	}
 	s.later(func() error { return s.fillExplorer(&p.Explorer) })

@@ -33,7 +33,7 @@ func (s *study) resultSections() []*section {
 	}
 	return append(sections, &section{
 		ID: "factors", Link: "Factors", Title: "The two factors",
-		Intro: fmt.Sprintf("The model is a pair of tables: H says what each %[1]s is made of, and W how much of each %[1]s a %s holds. Blocks along the diagonal are %s that stand apart.", s.Topic, s.Row, s.Topics),
+		Intro: fmt.Sprintf("The model is a pair of tables: H says what each %[1]s is made of, and W how much of each %[1]s a %s holds.", s.Topic, s.Row),
 		Pair:  []*figure{s.of(halfWidth, plotting.TermHeatmap), s.of(halfWidth, plotting.DocumentHeatmap)},
 	})
 }

@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nmfkit/nmfkit/internal/spell"
+	"github.com/nmfkit/nmfkit/internal/top"
 	"github.com/nmfkit/nmfkit/nmf"
 	"github.com/nmfkit/nmfkit/plotting"
 )
@@ -28,7 +30,7 @@ func (s *study) sharpestChange() []highlight {
 			most = t
 		}
 	}
-	detail := fmt.Sprintf("The %s of the %s moved most then, above all in %s %d.", s.Columns, s.Topics, s.Topic, most+1)
+	detail := fmt.Sprintf("%s changed their %s most then, above all %s %d.", spell.Capital(s.Topics), s.Columns, s.Topic, most+1)
 	return []highlight{{Label: "Sharpest change", Lead: s.Timeline().Names[s.drift.Peak], Detail: detail}}
 }
 
@@ -43,6 +45,31 @@ func (s *study) addChange(out *topic) {
 		out.Rising, out.Falling, err = s.TermTrends(out.Number, shown)
 		return err
 	})
+}
+
+// Movement sums up in a line how a topic's terms changed, or is empty if they did not.
+func (t *topic) Movement() string {
+	if len(t.Rising) == 0 || len(t.Falling) == 0 {
+		return ""
+	}
+	first := func(trends []nmf.TermTrend) string {
+		var names []string
+		for _, trend := range trends[:min(3, len(trends))] {
+			names = append(names, trend.Name)
+		}
+		return strings.Join(names, ", ")
+	}
+	return first(t.Falling) + " → " + first(t.Rising)
+}
+
+// periodTerms returns the terms that lead topic t, from 0, in the period of a row. They can be far from its usual ones.
+func (s *study) periodTerms(t, row int) (terms []string) {
+	if s.Kind() == nmf.Temporal {
+		for _, column := range top.Indices(s.PeriodH()[s.Timeline().Index[row]].RawRowView(t), 10) {
+			terms = append(terms, s.labels.Terms[column])
+		}
+	}
+	return terms
 }
 
 func (s *study) checkSmoothing() []check {
@@ -63,7 +90,7 @@ func (s *study) temporalSentences() []string {
 	}
 	chosen := ""
 	if s.SmoothingTrials() != nil {
-		chosen = ", chosen on held-out " + s.Rows + ","
+		chosen = " (chosen on held-out " + s.Rows + ")"
 	}
-	return []string{fmt.Sprintf("The smoothing was %.3g%s with a window of %d, and the sparsity %.3g.", *o.Smoothing, chosen, o.Window, *o.Sparsity)}
+	return []string{fmt.Sprintf("The smoothing was %.3g%s, the window %d and the sparsity %.3g.", *o.Smoothing, chosen, o.Window, *o.Sparsity)}
 }

@@ -25,8 +25,8 @@ type Bubbles struct {
 
 // NewBubbles lays out topics of the given sizes, which add up to 1, and similarities, which run from 0 to 1.
 func NewBubbles(sizes []float64, similarity mat.Matrix, tips []string) *Bubbles {
-	const covered = 0.2 // of the square
 	n := len(sizes)
+	covered := min(0.18+0.004*float64(n), 0.36) // of the square
 	b := &Bubbles{at: place(similarity), radius: make([]float64, n), tips: tips}
 	for i, size := range sizes {
 		least := min(0.026, 0.28/math.Sqrt(float64(n))) // room for a number

@@ -18,7 +18,6 @@ import (
 // Scale maps values from zero to Max onto the colour ramp.
 type Scale struct {
 	Max     float64
-	Root    bool // by their square root, so that small values show beside large ones
 	Percent bool
 }
 
@@ -33,19 +32,14 @@ func (s Scale) level(v float64) uint8 {
 	if !finite(v) {
 		return rampLevels
 	}
-	t := min(max(v/s.top(), 0), 1)
-	if s.Root {
-		t = math.Sqrt(t)
-	}
-	return uint8(math.Round(t * (rampLevels - 1)))
+	return uint8(math.Round(min(max(v/s.top(), 0), 1) * (rampLevels - 1)))
 }
 
 // ColorBar returns the key to the scale.
 func (s Scale) ColorBar(label string) *Panel {
-	const steps = 128
-	img := image.NewPaletted(image.Rect(0, 0, steps, 1), ramp)
+	img := image.NewPaletted(image.Rect(0, 0, rampLevels, 1), ramp)
 	for i := range img.Pix {
-		img.Pix[i] = s.level(s.top() * float64(i) / (steps - 1))
+		img.Pix[i] = uint8(i)
 	}
 	p := NewPlot("", "")
 	Hide(&p.Y)
@@ -155,7 +149,7 @@ func (h *Heat) detail(c draw.Canvas, p *plot.Plot, area vg.Rectangle) {
 	for i := range size.Y {
 		for j := range size.X {
 			level := h.levels.ColorIndexAt(j, i)
-			if s.Color = canvas.Text; level > rampLevels*4/7 {
+			if s.Color = canvas.Text; level > rampLevels/2 {
 				s.Color = canvas.Paper
 			}
 			if level > 0 && level < rampLevels {

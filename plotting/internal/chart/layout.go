@@ -225,6 +225,7 @@ func (g *grid) paint(on draw.Canvas) error {
 	for _, row := range g.rows {
 		top, _, all := extent(row)
 		for i, c := range row {
+			c.top = top // keeps the titles level
 			if err := c.draw(on, vg.Point{X: left + vg.Length(i)*(c.width+gap) + c.left, Y: y - top}); err != nil {
 				return err
 			}

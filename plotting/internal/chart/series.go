@@ -201,7 +201,7 @@ func (s Stack) Plot(c draw.Canvas, p *plot.Plot) {
 				edge := func(y []float64) []vg.Point { return points(c, p, x, slices.Concat(y[lo:lo+1], y[lo:hi], y[hi-1:hi])) }
 				low, high := edge(floor), edge(roof)
 				between(c, Color(j+1), low, high)
-				if len(x) < int(c.Size().X/6) {
+				if len(s.X) < int(c.Size().X/6) {
 					polyline(c, stroke(canvas.Paper, 0.6, false), low)
 				}
 				if at, room := roomiest(low, high, numberSize*0.8); room > thickest {

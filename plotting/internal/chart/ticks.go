@@ -42,7 +42,7 @@ type Numbers struct {
 // Ticks implements plot.Ticker.
 func (n Numbers) Ticks(lo, hi float64) []plot.Tick { return few(n, lo, hi, 7) }
 
-func (Numbers) spacing() vg.Length { return 24 }
+func (Numbers) spacing() vg.Length { return 26 }
 
 func (n Numbers) choices(lo, hi float64) iter.Seq[[]plot.Tick] {
 	const most = 12
