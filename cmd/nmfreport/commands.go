@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"os"
 	"runtime"
 	"strings"
 
@@ -139,12 +140,25 @@ func checkOperands(cmd *cobra.Command, files, wanted []string) error {
 		return usagef(`no input: name a file, or try "nmfreport demo"`)
 	case len(files) < len(wanted):
 		return usagef("%s is missing: the form is %q", wanted[len(files)], "nmfreport "+cmd.Use)
-	case len(files) == len(wanted):
-		return nil
+	}
+	if near := mistypedCommand(cmd, files); near != "" {
+		return usagef("there is no file or command %q: did you mean %q?", files[0], near)
+	}
+	if len(files) > len(wanted) {
+		return usagef("%q is one argument too many: put quotes around a name with spaces, and several text files in a folder", files[len(wanted)])
+	}
+	return nil
+}
+
+// mistypedCommand returns the command that the first word resembles, if that word names no file.
+func mistypedCommand(cmd *cobra.Command, words []string) string {
+	if !cmd.HasSubCommands() || len(words[0]) < len("fit") {
+		return ""
 	}
 	cmd.SuggestionsMinimumDistance = 2
-	if near := cmd.SuggestionsFor(files[0]); len(near) > 0 {
-		return usagef("there is no command %q: did you mean %q?", files[0], near[0])
+	near := cmd.SuggestionsFor(words[0])
+	if _, err := os.Stat(words[0]); err == nil || len(near) == 0 {
+		return ""
 	}
-	return usagef("%q is one argument too many: put quotes around a name with spaces, and several text files in a folder", files[len(wanted)])
+	return near[0]
 }

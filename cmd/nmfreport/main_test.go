@@ -250,6 +250,7 @@ func TestErrorsAreOneLineWithAStatus(t *testing.T) {
 		"show drift out":                       "1 .*temporal",
 		"fit texts.csv":                        "2 .*--export DIR",
 		"transfrom out texts.csv":              `2 .*did you mean "transform"`,
+		"dmeo":                                 `2 .*did you mean "demo"`,
 		"transform out --export x":             "2 .*INPUT is missing",
 		"absent.csv":                           "1 .*absent.csv",
 		"empty.csv":                            "1 .*empty.csv",
