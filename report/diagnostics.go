@@ -28,10 +28,10 @@ func (s *study) diagnostics() diagnostics {
 	if !s.isTransformed() {
 		d.Figures = append(d.Figures, s.figure(halfWidth, func() *plotting.Figure { return plotting.Loss(s.Model) }))
 	}
-	if rows, _ := s.Dims(); rows > 4*shownDocuments {
+	if rows, _ := s.Dims(); rows > 4*quotedDocuments {
 		for _, o := range s.outliers {
 			out := s.document(o.Row, "loss "+spell.Number(o.Loss, 3))
-			if s.quotes() {
+			if o.Excerpt != "" {
 				out.Excerpt = []piece{{Text: spell.Clip(o.Excerpt, 160)}}
 			}
 			d.Outliers = append(d.Outliers, out)

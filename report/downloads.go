@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
@@ -19,7 +18,7 @@ func sure(make func() dataframe.DataFrame) tableMaker {
 
 // downloads offers the tables whose size does not grow with the documents. They are filled in when the jobs run.
 func (s *study) downloads() []*download {
-	const terms, mostRows = 50, 5000
+	const terms, documents, mostRows = 50, 20, 5000
 	var list []*download
 	offer := func(name, about string, table tableMaker) {
 		out := new(download)
@@ -36,7 +35,7 @@ func (s *study) downloads() []*download {
 	offer(s.Topics, "share and quality", sure(s.Quality))
 	offer("top-"+s.Columns, each(terms), sure(func() dataframe.DataFrame { return s.RankedTerms(terms, nmf.ByWeight()) }))
 	if !s.isNetwork() {
-		offer("top-"+s.Rows, each(nmf.StoredDocuments), sure(s.topDocumentTable))
+		offer("top-"+s.Rows, each(documents), sure(func() dataframe.DataFrame { return s.WithoutExcerpts().TopDocuments(documents) }))
 	}
 	if s.periods != nil && len(s.periods.Names)*s.Rank() <= mostRows {
 		offer("shares-by-period", "with intervals", sure(s.periods.Table))
@@ -59,14 +58,6 @@ func (s *study) downloads() []*download {
 		offer("loss", "after each iteration", sure(s.lossTable))
 	}
 	return list
-}
-
-func (s *study) topDocumentTable() dataframe.DataFrame {
-	df := s.TopDocuments(nmf.StoredDocuments)
-	if s.opts.NoExcerpts && slices.Contains(df.Names(), "excerpt") {
-		return df.Drop("excerpt")
-	}
-	return df
 }
 
 func (s *study) lossTable() dataframe.DataFrame {

@@ -17,11 +17,10 @@ import (
 )
 
 const (
-	shownTerms     = 15
-	shownDocuments = 3
-	lastStop       = 10   // of the relevance slider, at lambda = 1
-	searchedTerms  = 5000 // the heaviest, besides those that the topics list
-	related        = 0.1  // the least cosine worth a mention
+	shownTerms    = 15
+	lastStop      = 10   // of the relevance slider, at lambda = 1
+	searchedTerms = 5000 // the heaviest, besides those that the topics list
+	related       = 0.1  // the least cosine worth a mention
 )
 
 type explorer struct {
@@ -213,54 +212,4 @@ func (s *study) searchIndex(columns []int, overall []float64) [][]any {
 		}
 	}
 	return index
-}
-
-type document struct {
-	ID, About, Measure string
-	Excerpt            []piece
-}
-
-// topDocuments lists the rows that best stand for a topic. A network's are its nodes over again, so it gets none.
-func (s *study) topDocuments(t int) []document {
-	if s.isNetwork() {
-		return nil
-	}
-	var terms []string
-	for _, term := range s.terms[lastStop][t] {
-		terms = append(terms, term.Name)
-	}
-	shown := nmf.StoredDocuments
-	if s.quotes() {
-		shown = shownDocuments
-	}
-	var documents []document
-	for _, d := range s.documents[t][:min(shown, len(s.documents[t]))] {
-		out := s.document(d.Row, spell.Percent(d.Share)+" this "+s.Topic)
-		if s.Rank() == 1 {
-			out.Measure = "weight " + spell.Number(d.Weight, 2)
-		}
-		if s.quotes() {
-			out.Excerpt = highlighted(s.Recipe(), strings.ReplaceAll(d.Excerpt, " …", "\u00a0…"), slices.Concat(terms, s.periodTerms(t, d.Row)))
-		}
-		documents = append(documents, out)
-	}
-	return documents
-}
-
-// quotes reports whether the page has excerpts.
-func (s *study) quotes() bool {
-	return !s.opts.NoExcerpts && slices.ContainsFunc(s.documents, func(of []nmf.Document) bool { return len(of) > 0 && of[0].Excerpt != "" })
-}
-
-// document describes a row by its id, its time and the first of its short metadata.
-func (s *study) document(row int, measure string) document {
-	const mostFacts, longestFact, longestID = 3, 40, 80
-	one := s.labels.Rows([]int{row})
-	facts := one.TimeNames()
-	for _, column := range one.Metadata {
-		if value := strings.TrimSpace(column.Values[0]); value != "" && len(facts) < mostFacts && spell.Clip(value, longestFact) == value {
-			facts = append(facts, value)
-		}
-	}
-	return document{ID: spell.Clip(one.IDs[0], longestID), About: strings.Join(facts, " · "), Measure: measure}
 }

@@ -61,7 +61,7 @@ func newPage(m *nmf.Model, opts Options) (*page, error) {
 	}
 	p := &page{
 		Nouns: s.Nouns, Title: cmp.Or(opts.Title, s.title()), Kicker: s.kicker(), Lede: cmp.Or(opts.Summary, s.lede()),
-		Warnings: slices.Concat(opts.Warnings, m.Warnings()),
+		Warnings: m.Warnings(),
 		Moving:   s.drift != nil && !s.isNetwork(),
 		Dated:    s.hasTrends(), Scored: s.quality.NPMI != nil, Resampled: m.Stability() != nil,
 	}
@@ -80,9 +80,9 @@ func (s *study) measure() error {
 	always := func(job func()) { s.later(func() error { job(); return nil }) }
 	always(func() { s.terms = s.RankTerms(shownTerms, relevanceStops()...) })
 	always(func() { s.quality = s.TopicQuality() })
-	always(func() { s.outliers = s.Outliers(shownDocuments) })
+	always(func() { s.outliers = s.Outliers(quotedDocuments) })
 	always(func() { s.similarity = s.TopicSimilarity() })
-	always(func() { s.documents = s.RankDocuments(nmf.StoredDocuments) })
+	always(func() { s.documents = s.RankDocuments(s.documentsShown()) })
 	always(func() { templates() })
 	if s.labels.Times != nil {
 		s.later(func() error {

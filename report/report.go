@@ -19,6 +19,8 @@ import (
 )
 
 // Options add to a report. A nil *Options gives the defaults. All text is shown as typed, never read as HTML.
+//
+// Topic names, notes and excerpts come with the model: see its methods WithNames, WithNotes and WithoutExcerpts.
 type Options struct {
 	// Title defaults to one such as "10 topics in speeches.csv".
 	Title string
@@ -34,12 +36,6 @@ type Options struct {
 	Sections []Section
 	// Command is the command line that made the report, for the methods section.
 	Command string
-	// Notes are remarks for the methods section, such as the dataset's Notes.
-	Notes []string
-	// Warnings are shown with the findings, before the model's own.
-	Warnings []string
-	// NoExcerpts leaves out every quotation from the documents. Their ids and metadata stay.
-	NoExcerpts bool
 }
 
 // Section is a part of the report that you write: text, then tables, then figures. Any may be absent.

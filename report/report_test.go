@@ -135,7 +135,7 @@ func TestEveryModelFittedOrLoadedGetsTheSectionsThatApply(t *testing.T) {
 
 func TestThePageReadsWithoutJavaScript(t *testing.T) {
 	m := textModel(t, 400, 0)
-	page := build(t, m, &Options{Command: "nmfreport letters.csv -k 4", Notes: []string{"Read as UTF-8."}, Warnings: []string{"Two rows lack a date."}})
+	page := build(t, m.WithNotes([]string{"Read as UTF-8."}, []string{"Two rows lack a date."}), &Options{Command: "nmfreport letters.csv -k 4"})
 	wantWords(t, page, "4 topics in letters.csv", "400 documents and 33 terms", "by year from 1900 to 1929", "Rising", "Falling",
 		"nmfreport letters.csv -k 4", m.Labels().Source.SHA256, "seed 0", "weighted by TF-IDF", "Read as UTF-8.", "Two rows lack a date.",
 		"explains "+spell.Percent(m.Explained()), "converged after "+strconv.Itoa(m.Iterations()))
@@ -164,11 +164,11 @@ func TestTenTimesTheDocumentsAreNoLarger(t *testing.T) {
 
 func TestUsersTextStaysText(t *testing.T) {
 	const a = specimen.Attack
-	m := specimen.Fit(t, specimen.Hostile(t), nmf.Options{Rank: 3})
+	m := specimen.Fit(t, specimen.Hostile(t), nmf.Options{Rank: 3, Kind: nmf.Temporal}).WithNotes([]string{a}, []string{a})
 	f := plotting.Shares(m)
 	f.Name, f.Title, f.Note = a, a, a
 	page := build(t, m, &Options{
-		Title: a, Summary: a, Command: a, Notes: []string{a}, Warnings: []string{a}, By: []string{a}, Compare: m,
+		Title: a, Summary: a, Command: a, By: []string{a}, Compare: m,
 		Sections: []Section{{Title: a, Text: a, Figures: []*plotting.Figure{f}, Tables: []dataframe.DataFrame{dataframe.New(series.New([]string{a}, series.String, a))}}},
 	})
 	if strings.Contains(page, "<img") || strings.Contains(page, "<!--") || strings.Count(page, "<script") != strings.Count(page, "</script") || !utf8.ValidString(page) {
@@ -181,21 +181,17 @@ func TestUsersTextStaysText(t *testing.T) {
 	}
 }
 
-func TestNoExcerptsLeavesNoText(t *testing.T) {
+func TestWithoutExcerptsNoTextIsLeft(t *testing.T) {
 	m := textModel(t, 200, 0)
-	for _, hide := range []bool{false, true} {
-		page := build(t, m, &Options{NoExcerpts: hide})
-		file := strings.Join(slices.Concat(downloads(t, page)["top-documents.csv"]...), ",")
-		if strings.Contains(page, "Dear friend") == hide || strings.Contains(file, "Dear friend") == hide {
-			t.Errorf("NoExcerpts = %v is not honoured in the page or its download", hide)
-		}
+	if !strings.Contains(build(t, m, nil), "Dear friend") || strings.Contains(build(t, m.WithoutExcerpts(), nil), "Dear friend") {
+		t.Error("the page must quote the texts only if the model does")
 	}
 }
 
 func TestDownloadsHoldTheModelsNumbers(t *testing.T) {
 	m := textModel(t, 200, 0)
 	files := downloads(t, build(t, m, &Options{By: []string{"side"}}))
-	for name, rows := range map[string]int{"topics.csv": 4, "top-documents.csv": 40, "shares-by-group-1.csv": 8, "loss.csv": m.Iterations()} {
+	for name, rows := range map[string]int{"topics.csv": 4, "top-documents.csv": 80, "shares-by-group-1.csv": 8, "loss.csv": m.Iterations()} {
 		if got := len(files[name]) - 1; got != rows {
 			t.Fatalf("%s has %d rows, want %d", name, got, rows)
 		}

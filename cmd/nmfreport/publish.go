@@ -132,8 +132,7 @@ func (j *job) sharesPath(column string) string {
 
 func (j *job) writeReport(ctx context.Context, m *nmf.Model) error {
 	page, err := report.New(m, &report.Options{
-		Title: j.title, By: j.by, Compare: j.other, NoExcerpts: j.noExcerpts,
-		Command: commandLine(j.args), Notes: m.Notes(),
+		Title: j.title, By: j.by, Compare: j.other, Command: commandLine(j.args),
 	})
 	if err != nil {
 		return err
