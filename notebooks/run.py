@@ -24,16 +24,24 @@ def execute(path):
     with tempfile.TemporaryDirectory() as folder:  # for the files that cells write
         NotebookClient(notebook, timeout=300, record_timing=False).execute(cwd=folder)
     for cell in notebook.cells:
-        if cell.cell_type == "code":  # a finished fit leaves its progress line empty
-            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if trim(output)]
     return notebook
+
+
+def trim(output):
+    """Reduces an output to what is worth committing, and says whether anything is left."""
+    data = output.get("data")
+    if data and data.get("text/html", "").startswith("<iframe"):
+        del data["text/html"]  # a whole report, which neither code hosts nor untrusted notebooks show
+    return data != {}  # a finished fit leaves its progress line empty
 
 
 def faults(notebook):
     drawing = [
         cell
         for cell in notebook.cells
-        if cell.cell_type == "code" and re.search(r"^(plotting\.|figure$)", cell.source, re.MULTILINE)
+        if cell.cell_type == "code" and re.search(r"^plotting\..*\Z", cell.source, re.MULTILINE)
     ]
     if not drawing:
         yield "no cell draws a figure"

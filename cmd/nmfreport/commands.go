@@ -21,7 +21,7 @@ func rootCommand(args []string) *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.SetHelpFunc(printHelp)
-	root.AddCommand(demoCommand(args), fitCommand(args), rankCommand(), transformCommand(args), reportCommand(args), showCommand(), compareCommand())
+	root.AddCommand(demoCommand(args), fitCommand(args), rankCommand(), transformCommand(args), reportCommand(args), showCommand(), compareCommand(), kernelCommand())
 	return root
 }
 

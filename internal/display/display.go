@@ -75,16 +75,17 @@ type page struct {
 	html, text strings.Builder
 }
 
-// line writes a bold lead and the rest of its line. Either may be empty.
+// line writes a bold lead and the rest of its line, which is in small print if it has no lead.
 func (p *page) line(lead, rest string) {
 	lead, rest = oneLine(lead), oneLine(rest)
 	if lead == "" && rest == "" {
 		return
 	}
 	p.text.WriteString(strings.TrimSpace(lead+"  "+rest) + "\n")
-	p.html.WriteString(`<div style="margin:0.3em 0">`)
-	if lead != "" {
-		p.html.WriteString("<b>" + html.EscapeString(lead) + "</b>&ensp;")
+	if lead == "" {
+		p.html.WriteString(`<div style="margin:0.2em 0;font-size:0.9em;opacity:0.8">`)
+	} else {
+		p.html.WriteString(`<div style="margin:0.3em 0"><b>` + html.EscapeString(lead) + "</b>&ensp;")
 	}
 	p.html.WriteString(html.EscapeString(rest) + "</div>")
 }

@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	ellipsis     = "…"
-	maxCellRunes = 200
-	gap          = -1 // in a list of positions, stands for those left out
+	ellipsis          = "…"
+	maxCellRunes      = 200
+	maxUnwrappedRunes = 30
+	gap               = -1 // in a list of positions, stands for those left out
 )
 
 // window shows all of up to limit positions, and otherwise only the two ends.
@@ -40,6 +41,7 @@ func (w window) positions(n int) []int {
 // column is what is shown of a dataframe's column: its name, then its cells.
 type column struct {
 	cells   []string
+	width   int // of the longest, in runes
 	numeric bool
 }
 
@@ -86,6 +88,9 @@ func newColumn(name string, elements []series.Element) column {
 			}
 		}
 		c.cells = append(c.cells, cell)
+	}
+	for _, cell := range c.cells {
+		c.width = max(c.width, utf8.RuneCountInString(cell))
 	}
 	return c
 }
@@ -136,8 +141,12 @@ func writeHTMLTable(out *strings.Builder, columns []column) {
 		out.WriteString("<tr>")
 		for _, c := range columns {
 			out.WriteString("<" + tag)
-			if !c.numeric { // Jupyter aligns cells to the right
+			switch { // Jupyter aligns cells to the right, and wraps ids and dates as readily as prose.
+			case c.numeric:
+			case c.width > maxUnwrappedRunes:
 				out.WriteString(` style="text-align:left"`)
+			default:
+				out.WriteString(` style="text-align:left;white-space:nowrap"`)
 			}
 			out.WriteString(">" + html.EscapeString(c.cells[i]) + "</" + tag + ">")
 		}
@@ -155,12 +164,8 @@ func writeHTMLTable(out *strings.Builder, columns []column) {
 func writeTextTable(out *strings.Builder, columns []column) {
 	lines := make([]string, len(columns[0].cells))
 	for _, c := range columns {
-		width := 0
-		for _, cell := range c.cells {
-			width = max(width, utf8.RuneCountInString(cell))
-		}
 		for i, cell := range c.cells {
-			padding := strings.Repeat(" ", width-utf8.RuneCountInString(cell))
+			padding := strings.Repeat(" ", c.width-utf8.RuneCountInString(cell))
 			if c.numeric {
 				lines[i] += padding + cell + "  "
 			} else {

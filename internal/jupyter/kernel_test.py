@@ -111,8 +111,8 @@ class KernelTest(unittest.TestCase):
             "dataset.Demo()": "text/html",
             "nmf.CompareRanks(ctx, docs, nmf.RankOptions{Ranks: []int{2, 3}})": "text/html",
             "report.New(model, nil)": "text/html",
-            "plotting.Loss(model)": "image/",
-            "plot.New()": "image/",
+            "plotting.Loss(model)": "image/png",
+            "plot.New()": "image/svg+xml",
             'display.Markdown("*a*")': "text/markdown",
             'type Bold struct{ s string }\nfunc (b Bold) HTML() string { return "<b>" + b.s }\nBold{"a"}': "text/html",
         }.items():
@@ -150,6 +150,7 @@ func (o Ones) T() mat.Matrix { return nil }""")
         self.fails("var m map[int]int\nm[1] = 1", "cell:2.*nil map")
         self.fails("func (", "cell:1")
         self.fails('model.TopTerms(3).Select("absent")', "column")
+        self.fails('plotting.SharesBy(model, "absent")', "absent")
         self.fails('import "example.com/absent"', "--with .*extra --with example.com/absent")
         outcome = self.fails('model, err := nmf.Fit(ctx, docs, nmf.Options{Rank: -1})\nfmt.Println("went on")', "cell:1")
         self.assertEqual(outcome.printed, "")
@@ -191,6 +192,13 @@ func (o Ones) T() mat.Matrix { return nil }""")
     def test_own_context_is_kept(self):
         self.ok("ctx, cancel := context.WithTimeout(ctx, time.Millisecond)")
         self.fails(ENDLESS_FIT, "deadline")
+
+    def test_other_requests_get_an_answer(self):
+        answer = {"reply": True, "timeout": TIMEOUT}
+        self.assertIn("TopTerms", self.client.complete("model.Top", **answer)["content"]["matches"])
+        self.assertEqual(self.client.history(**answer)["content"]["history"], [])
+        self.assertEqual(self.client.comm_info(**answer)["content"]["comms"], {})
+        self.assertFalse(self.client.inspect("model", **answer)["content"]["found"])
 
     def test_shutdown_during_a_fit(self):
         self.client.execute(ENDLESS_FIT)

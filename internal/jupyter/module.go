@@ -50,6 +50,7 @@ var edits = []struct{ old, new string }{
 	{"kernel.handleExecuteRequest(receipt)", "kernel.executeOrAbort(receipt)"},
 	{"go poll(ctl, sockets.ControlSocket.Socket)", "go serveControl(ir, sockets)"},
 	{"var connInfo ConnectionInfo", "exitIfChecking(connectionFile, ir)\n\tvar connInfo ConnectionInfo"},
+	{`log.Println("Unhandled shell message: ", receipt.Msg.Header.MsgType)`, "replyWithNothing(receipt)"},
 	// A buffer lets the hook count the requests that are waiting.
 	{"shell = make(chan msgType)", "shell = make(chan msgType, 4096)"},
 	{"case v := <-shell:", "case v := <-shell:\n\t\t\tbacklog.advance(func() int { return len(shell) })"},

@@ -44,7 +44,7 @@ func serveControl(ir *fast.Interp, sockets SocketGroup) {
 		switch msg.Header.MsgType {
 		case "interrupt_request":
 			interrupt()
-			reply(receipt, "interrupt_reply", "ok")
+			reply(receipt, "interrupt_reply", map[string]any{"status": "ok"})
 		case "kernel_info_request", "shutdown_request": // neither uses the interpreter
 			new(Kernel).handleShellMsg(receipt)
 		}
@@ -73,14 +73,26 @@ func (b *shellBacklog) abortAfter(failed msgReceipt) {
 // executeOrAbort takes the place of handleExecuteRequest.
 func (kernel *Kernel) executeOrAbort(receipt msgReceipt) error {
 	if backlog.aborting {
-		reply(receipt, "execute_reply", "aborted")
+		reply(receipt, "execute_reply", map[string]any{"status": "aborted"})
 		return nil
 	}
 	return kernel.handleExecuteRequest(receipt)
 }
 
-func reply(receipt msgReceipt, kind, status string) {
-	if err := receipt.Reply(kind, map[string]string{"status": status}); err != nil {
+// replyWithNothing answers the requests that gophernotes ignores, for which a client would wait.
+func replyWithNothing(receipt msgReceipt) {
+	switch receipt.Msg.Header.MsgType {
+	case "history_request":
+		reply(receipt, "history_reply", map[string]any{"status": "ok", "history": []string{}})
+	case "comm_info_request":
+		reply(receipt, "comm_info_reply", map[string]any{"status": "ok", "comms": map[string]any{}})
+	case "inspect_request":
+		reply(receipt, "inspect_reply", map[string]any{"status": "ok", "found": false, "data": map[string]any{}, "metadata": map[string]any{}})
+	}
+}
+
+func reply(receipt msgReceipt, kind string, content map[string]any) {
+	if err := receipt.Reply(kind, content); err != nil {
 		log.Println(err)
 	}
 }

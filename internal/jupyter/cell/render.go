@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
 	"strings"
@@ -9,13 +10,15 @@ import (
 	"github.com/go-gota/gota/series"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
 
 	"github.com/nmfkit/nmfkit/internal/display"
+	"github.com/nmfkit/nmfkit/plotting"
 )
 
-// maxPlainBytes keeps a stray slice of a million numbers from freezing the page.
-const maxPlainBytes = 10_000
+const (
+	maxPlainBytes = 10_000 // keeps a stray slice of a million numbers from freezing the page
+	screenDPI     = 96     // at which a browser shows a PNG as large as its SVG
+)
 
 // Render returns how a cell shows value, by MIME type, or nil if it is not
 // one of ours, Gota's or gonum's. A dataframe or figure that holds an error yields it.
@@ -24,10 +27,9 @@ func Render(value any) (map[string]any, error) {
 		return map[string]any{display.Text: fmt.Sprintf("(%T)(nil)", value)}, nil
 	}
 	switch v := value.(type) {
+	case *plotting.Figure:
+		return renderFigure(*v)
 	case interface{ SimpleRender() map[string]any }:
-		if fallible, ok := v.(interface{ Err() error }); ok && fallible.Err() != nil {
-			return nil, fallible.Err()
-		}
 		return v.SimpleRender(), nil
 	case dataframe.DataFrame:
 		return display.Table(v), v.Err
@@ -41,21 +43,24 @@ func Render(value any) (map[string]any, error) {
 	case mat.Matrix:
 		return display.Matrix(v), nil
 	case *plot.Plot:
-		return renderPlot(v)
+		return renderFigure(*plotting.New("", v))
 	}
 	return nil, nil
 }
 
-func renderPlot(p *plot.Plot) (map[string]any, error) {
-	drawing, err := p.WriterTo(16*vg.Centimeter, 10*vg.Centimeter, "svg")
-	if err != nil {
+// renderFigure adds a PNG to the figure's SVG, which Jupyter withholds in a
+// notebook that was saved by someone else.
+func renderFigure(figure plotting.Figure) (map[string]any, error) {
+	if err := figure.Err(); err != nil {
 		return nil, err
 	}
-	var svg strings.Builder
-	if _, err := drawing.WriteTo(&svg); err != nil {
-		return nil, err
+	rendered := figure.SimpleRender()
+	figure.DPI = screenDPI
+	var png bytes.Buffer
+	if figure.Write(&png, plotting.PNG) == nil { // it fails for letters that only the SVG can show
+		rendered["image/png"] = png.Bytes()
 	}
-	return map[string]any{"image/svg+xml": svg.String(), display.Text: strings.TrimSpace("Plot " + p.Title.Text)}, nil
+	return rendered, nil
 }
 
 // Plain shows values as fmt prints them, cut short if need be. It returns nil for none.
