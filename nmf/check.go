@@ -46,7 +46,7 @@ func (o *Options) settle(x *dataset.Matrix) error {
 	case o.Kind != Classic && (o.Penalty != Penalty{} || len(o.Guides) > 0):
 		return fmt.Errorf("penalties and seed words are for the classic model, not the %v one: drop them, or use --model classic (Options.Kind)", o.Kind)
 	}
-	if o.Init == DefaultInit {
+	if o.Init == DefaultInit && o.Start == nil && o.WarmStart == nil {
 		o.Init = Merged
 		if o.Kind == Logistic || o.Solver == CoordinateDescent || o.Solver == Multiplicative {
 			o.Init = NNDSVDAverage

@@ -61,7 +61,7 @@ func decode(in *archive.Reader) (*Model, error) {
 	m := &Model{
 		settings: saved.Settings, nonZeros: saved.NonZeros, names: saved.Names, intercept: saved.Intercept, penalty: saved.Penalty, trials: saved.Trials,
 		history: saved.History, stop: saved.Stop, warnings: saved.Warnings, coverage: saved.Coverage, memo: new(memo),
-		notes: saved.Notes, ranks: saved.Ranks, stability: saved.Stability,
+		stream: saved.Stream, notes: saved.Notes, ranks: saved.Ranks, stability: saved.Stability,
 	}
 	m.memo.quality.set(saved.Quality)
 	in.JSON(labelsFile, &m.labels)
@@ -133,6 +133,8 @@ func (m *Model) inconsistency() string {
 		return "losses"
 	case q == nil || len(q.Exclusivity) != k || len(q.UMass) != len(q.NPMI) || q.NPMI != nil && len(q.NPMI) != k:
 		return "quality scores"
+	case m.stream != nil && (len(m.stream.Sums) != k || len(m.stream.Gram) != k*k):
+		return "sums over the streamed rows"
 	case m.stability != nil && !m.stability.covers(k), m.ranks != nil && !m.ranks.isWhole():
 		return "stability scores or ranks"
 	case m.Kind() == Logistic && len(m.intercept) != 1 && len(m.intercept) != terms, m.Kind() != Logistic && m.intercept != nil:

@@ -21,8 +21,9 @@ type Model struct {
 	settings Options // with every default filled in
 	labels   dataset.Labels
 	recipe   dataset.Recipe
-	x        *dataset.Matrix // nil once saved and loaded, and for a streamed fit
+	x        *dataset.Matrix // nil once saved and loaded
 	nonZeros int
+	stream   *streamState      // set where x is a sample
 	coverage *dataset.Coverage // set by Transform
 
 	w, h  *mat.Dense

@@ -28,6 +28,9 @@ func (m *Model) orderTopics() {
 	topics := append([]*mat.Dense{m.h}, m.periodH...)
 	parallel.For(m.settings.Threads, len(topics), func(_, t int) { topics[t].PermuteRows(slices.Clone(order), false) })
 	permute(m.names, make([]string, len(order)), order)
+	if m.stream != nil {
+		m.stream.reorder(order)
+	}
 	if m.penalty.L1 != nil {
 		permute(m.penalty.L1, make([]float64, len(order)), order)
 		permute(m.penalty.Ridge, make([]float64, len(order)), order)

@@ -51,6 +51,7 @@ type manifest struct {
 	Coverage  *dataset.Coverage  `json:"coverage,omitempty"`
 
 	Ranks     *RankComparison `json:"ranks,omitempty"`
+	Stream    *streamState    `json:"streamed,omitempty"`
 	Stability *Stability      `json:"stability,omitempty"`
 }
 
@@ -77,7 +78,7 @@ func (m *Model) Write(w io.Writer) error {
 		format: currentFormat, Writer: "nmfkit " + version.String(),
 		Settings: m.settings, NonZeros: m.nonZeros, Names: m.names, Intercept: m.intercept, Penalty: m.penalty, Trials: m.trials,
 		History: m.history, Stop: m.stop, Warnings: m.warnings, Quality: m.TopicQuality(), Coverage: m.coverage,
-		Notes: m.notes, Ranks: m.ranks, Stability: m.Stability(),
+		Stream: m.stream, Notes: m.notes, Ranks: m.ranks, Stability: m.Stability(),
 	})
 	out.JSON(labelsFile, withoutTexts(m.labels))
 	out.JSON(recipeFile, m.recipe)

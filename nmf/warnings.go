@@ -16,7 +16,7 @@ import (
 // diagnose returns the warnings that any kind of model can earn.
 func (m *Model) diagnose() []string {
 	var warnings []string
-	if m.x != nil && m.Kind() != Logistic { // there, a row of zeros is data like any other
+	if m.stream == nil && m.Kind() != Logistic { // there, a row of zeros is data like any other
 		warnings = m.emptyWarnings()
 	}
 	warnings = append(warnings, m.topicWarnings()...)

@@ -176,6 +176,10 @@ func iterate[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], trace *
 	pair := newPair(f, l, w, h, c.Threads)
 	var s stepper[T]
 	if f.problem.Multiplicative {
+		if !f.problem.Plain {
+			lift(pair.w.kept, c.Threads)
+			lift(pair.h.kept, c.Threads)
+		}
 		s = newMultiplicative(pair, newFactor[T](f.spare, w.Rows, w.Cols))
 	} else {
 		s = newHALS(pair)
@@ -190,6 +194,14 @@ func iterate[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], trace *
 	return w, h, err
 }
 
+// topicSize returns the measure of topic j that results scale to one.
+func topicSize(h linalg.Moments, j int, beta float64) float64 {
+	if beta == Frobenius {
+		return h.Norm(j)
+	}
+	return h.Sums[j]
+}
+
 // finish returns to the data's units with topics of unit size, gives each row
 // the weights that Solve would, and recomputes the objective in double precision.
 func (f *Fitter) finish(ctx context.Context, r *Result, w, h simd.Matrix[float64], threads int) error {
@@ -197,10 +209,7 @@ func (f *Fitter) finish(ctx context.Context, r *Result, w, h simd.Matrix[float64
 	wMoments, hMoments := linalg.MomentsOf(w, threads), linalg.MomentsOf(h, threads)
 	wScale, hScale := make([]float64, k), make([]float64, k)
 	for j := range k {
-		size := hMoments.Sums[j]
-		if p.Beta == Frobenius {
-			size = hMoments.Norm(j)
-		}
+		size := topicSize(hMoments, j, p.Beta)
 		if p.Penalty.Absolute {
 			size = math.Sqrt(f.scale) // these penalties depend on the balance between the factors
 		}

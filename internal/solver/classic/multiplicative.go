@@ -79,17 +79,11 @@ func newMultiplicative[T simd.Float](p *pair[T], next *factor[T]) *multiplicativ
 	if beta == ItakuraSaito {
 		s.ones = slices.Repeat([]T{1}, numeratorCells+p.h.kept.Rows)
 	}
-	if !p.problem.Plain {
-		// An entry that starts at zero could never grow.
-		for _, f := range []*factor[T]{p.w.kept, p.h.kept} {
-			lift(f, p.threads)
-		}
-	}
-	s.update(s.w, s.w.kept, s.next, s.h.kept, 0)
+	s.updateW(s.w.kept, s.h.kept, 0, false)
 	return s
 }
 
-// lift raises the zeros of f to a small share of their column's mean.
+// lift raises the zeros of f, which could never grow, to a small share of their column's mean.
 func lift[T simd.Float](f *factor[T], threads int) {
 	least := make([]T, f.Cols)
 	for j := range least {
@@ -122,13 +116,18 @@ func dataTerm(x, beta float64) float64 {
 func (s *multiplicative[T]) step() (fit, penalty float64) {
 	return s.advance(func(momentum float64, retry bool) float64 {
 		if retry {
-			s.update(s.w, s.w.kept, s.next, s.h.kept, 0)
+			s.updateW(s.w.kept, s.h.kept, 0, false)
 		}
 		s.w.trial, s.next = s.next, s.w.trial
-		s.update(s.h, s.h.kept, s.h.trial, s.w.trial, momentum)
-		clear(s.logs)
-		return s.update(s.w, s.w.trial, s.next, s.h.trial, momentum) + floats.Sum(s.logs) + s.constant
+		s.update(s.h, s.h.kept, s.h.trial, s.w.trial, momentum, false)
+		return s.updateW(s.w.trial, s.h.trial, momentum, true)
 	})
+}
+
+// updateW writes the update of w to next and, if asked, returns the loss of w and h.
+func (s *multiplicative[T]) updateW(w, h *factor[T], momentum float64, wantLoss bool) float64 {
+	clear(s.logs)
+	return s.update(s.w, w, s.next, h, momentum, wantLoss) + floats.Sum(s.logs) + s.constant
 }
 
 // factors returns the factors with the entries that only the floor holds up set to zero.
@@ -146,14 +145,14 @@ func (s *multiplicative[T]) factors() (w, h simd.Matrix[T]) {
 	return w, h
 }
 
-// update writes to the update of from. For W it returns the powers of Y in the loss of from and other.
-func (s *multiplicative[T]) update(own *side[T], from, to, other *factor[T], momentum float64) float64 {
+// update writes to the update of from. If asked, which only W can be, it returns the powers of Y in the loss of from and other.
+func (s *multiplicative[T]) update(own *side[T], from, to, other *factor[T], momentum float64, wantLoss bool) float64 {
 	penalty := own.penalty.onRows(from.Moments, other.Moments)
 	push := &simd.Constants[T]{T(momentum), 0.5} // momentum may halve an entry at most
 	denominator := s.denominator(other)
 	if s.beta != Frobenius {
 		own.pass.Kernel = func(worker int, mode simd.Mode, dst simd.Matrix[T], x *sparse.Matrix[T], first int, src simd.Matrix[T]) {
-			s.numerator(worker, mode, dst, x, first, from.Slice(first, first+dst.Rows), src, own == s.w)
+			s.numerator(worker, mode, dst, x, first, from.Slice(first, first+dst.Rows), src, wantLoss)
 		}
 	}
 	return own.run(to, other, func(b linalg.Block[T]) (loss float64) {
@@ -163,7 +162,7 @@ func (s *multiplicative[T]) update(own *side[T], from, to, other *factor[T], mom
 		if own.missing != nil {
 			s.leaveOutMissing(b, bottom, own.missing, rows, other.Matrix)
 		}
-		if own == s.w {
+		if wantLoss {
 			loss = s.powersOfY(rows, top, bottom)
 		}
 		if own.penalty.Any() {

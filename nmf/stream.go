@@ -1,0 +1,208 @@
+package nmf
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/nmfkit/nmfkit/dataset"
+	"github.com/nmfkit/nmfkit/internal/linalg"
+	"github.com/nmfkit/nmfkit/internal/solver/classic"
+	"github.com/nmfkit/nmfkit/internal/sparse"
+)
+
+// Batches is a matrix that is read a block of rows at a time, several times
+// over. All blocks have the same terms. [dataset.Blocks] reads them from a file.
+type Batches interface {
+	Len() int
+	Block(i int) (*dataset.Matrix, error)
+}
+
+// BatchList is Batches that are already in memory.
+type BatchList []*dataset.Matrix
+
+// Len returns the number of blocks.
+func (l BatchList) Len() int { return len(l) }
+
+// Block returns block i, counted from 0.
+func (l BatchList) Block(i int) (*dataset.Matrix, error) { return l[i], nil }
+
+// Streamed describes all the rows that a model has seen, where it holds only a sample of them.
+type Streamed struct {
+	Rows     int `json:"rows"`
+	NonZeros int `json:"nonzeros"`
+}
+
+// streamState is what Update needs of the rows that a model does not hold.
+type streamState struct {
+	Streamed
+	Sums []float64 `json:"weight_sums"`
+	Gram []float64 `json:"weight_gram"`
+}
+
+// Streamed is nil unless the model comes from [FitBatches] or [Model.Update].
+func (m *Model) Streamed() *Streamed {
+	if m.stream == nil {
+		return nil
+	}
+	return &m.stream.Streamed
+}
+
+// FitBatches fits the classic model, under the Frobenius or KL loss, in memory
+// that depends on the terms, the rank and the size of a block only. It starts
+// from a fit of a random sample of the rows. Each iteration then reads every block, so
+// the order of the rows does not matter. It takes no penalties, guides or missing cells.
+//
+// The model's topics and history are those of all rows. Its W and labels, and so
+// its shares and top documents, are those of the sample: twice the first block's
+// rows, and at least 100 per topic. [Model.Transform] gives the weights of any block.
+func FitBatches(ctx context.Context, batches Batches, opts Options) (*Model, error) {
+	return fitStream(ctx, batches, opts, nil)
+}
+
+// Update returns m after it has also seen the rows of batches, which are put on
+// its terms as Transform does. The earlier rows go on counting, through the
+// weights they had, and topics keep their numbers and names. Of opts, only MaxIter, Tol, Seed,
+// Threads and Progress apply. The result holds a sample of the new rows, as in [FitBatches].
+func (m *Model) Update(ctx context.Context, batches Batches, opts Options) (*Model, error) {
+	settings := m.settings
+	settings.Solver, settings.Init, settings.Restarts, settings.Guides = DefaultSolver, DefaultInit, 0, nil
+	settings.MaxIter, settings.Tol, settings.Seed, settings.Threads, settings.Progress = opts.MaxIter, opts.Tol, opts.Seed, opts.Threads, opts.Progress
+	if batches != nil {
+		batches = onTermsOf{batches, m}
+	}
+	return fitStream(ctx, batches, settings, m)
+}
+
+type onTermsOf struct {
+	Batches
+	model *Model
+}
+
+func (b onTermsOf) Block(i int) (*dataset.Matrix, error) {
+	block, err := b.Batches.Block(i)
+	if err == nil {
+		block, _, err = b.model.onOwnTerms(block)
+	}
+	return block, err
+}
+
+func (o *Options) settleStream() error {
+	const inMemory = "fit in memory (without --stream, with Fit)"
+	switch {
+	case o.Kind != Classic:
+		return fmt.Errorf("only the classic model can be fitted or updated in batches, not the %v one: %s", o.Kind, inMemory)
+	case o.Loss != DefaultLoss && o.beta() != classic.Frobenius && o.beta() != classic.KL:
+		return fmt.Errorf("batches take the frobenius or kl loss, not %v: %s", o.Loss, inMemory)
+	case o.Penalty != Penalty{} || len(o.Guides) > 0 || o.Start != nil || o.Solver != DefaultSolver:
+		return fmt.Errorf("batches take no penalty, seed words, starting factors or choice of solver: drop them, or %s", inMemory)
+	}
+	o.fillLimits(100, 3e-4)
+	return nil
+}
+
+// fitStream goes on from earlier, if that is set.
+func fitStream(ctx context.Context, batches Batches, opts Options, earlier *Model) (*Model, error) {
+	began := time.Now()
+	switch {
+	case ctx == nil:
+		return nil, errNilContext
+	case batches == nil || batches.Len() == 0:
+		return nil, errors.New("there are no batches: give at least one")
+	}
+	opts.Progress = progressOf(ctx, opts.Progress)
+	if err := opts.settleStream(); err != nil {
+		return nil, err
+	}
+	s, err := surveyBatches(ctx, batches, opts)
+	if err != nil {
+		return nil, err
+	}
+	stream := classic.Stream{
+		Blocks: batches.Len(), Beta: opts.beta(), Scale: linalg.UnitScale(cellsOf(s.sample), opts.Threads), Baseline: s.baseline(opts.beta()), TermTotals: s.termTotals,
+		Block: func(i int) (*sparse.Matrix[float64], error) {
+			block, err := s.read(batches, i)
+			if err != nil {
+				return nil, err
+			}
+			return cellsOf(block), nil
+		},
+	}
+	start := earlier
+	if earlier == nil {
+		start, err = fitSample(ctx, s.sample, &opts)
+	} else {
+		state := earlier.seenRows()
+		stream.Earlier = &linalg.Moments{Sums: state.Sums, Gram: state.Gram}
+		s.Rows, s.NonZeros = s.Rows+state.Rows, s.NonZeros+state.NonZeros
+		err = opts.settleClassic()
+	}
+	if err != nil {
+		return nil, err
+	}
+	r, err := stream.Fit(ctx, start.h, opts.Rank, opts.control("fitting"))
+	if err != nil {
+		return nil, err
+	}
+	m := newModel(s.sample, opts)
+	m.h, m.names, m.stream = r.H, make([]string, opts.Rank), &streamState{s.Streamed, r.W.Sums, r.W.Gram}
+	if err := m.weighClassic(ctx); err != nil {
+		return nil, err
+	}
+	if start.Rank() == opts.Rank {
+		copy(m.names, start.names)
+	}
+	if earlier == nil {
+		m.record(&r.Trace, stream.Baseline, "fit")
+		m.orderTopics()
+	} else {
+		m.record(&r.Trace, stream.Baseline, "fit", "earlier rows")
+		m.recipe = earlier.recipe
+	}
+	m.warnings, m.elapsed = m.diagnose(), time.Since(began)
+	return m, nil
+}
+
+// fitSample fits the start, with spare topics unless the user chose how to start, and fills in the options' defaults.
+func fitSample(ctx context.Context, sample *dataset.Matrix, opts *Options) (*Model, error) {
+	chosen := opts.WarmStart != nil || opts.Init != DefaultInit
+	j, err := newJob(ctx, sample, *opts, 0)
+	if err != nil {
+		return nil, err
+	}
+	*opts = j.opts
+	j.opts.MaxIter, j.opts.Tol = 50, 1e-3
+	if report := opts.Progress; report != nil {
+		j.opts.Progress = func(p Progress) {
+			p.Stage = "fitting a sample"
+			report(p)
+		}
+	}
+	if chosen {
+		return j.fit(ctx, opts.Rank)
+	}
+	return j.fit(ctx, classic.StreamRank(classic.Data{X: cellsOf(sample), Beta: opts.beta()}, opts.Rank))
+}
+
+// seenRows describes every row that m was fitted to.
+func (m *Model) seenRows() *streamState {
+	if m.stream != nil {
+		return m.stream
+	}
+	rows, _ := m.Dims()
+	moments := linalg.MomentsOf(linalg.Convert[float64](linalg.View(m.w), 1, 0), 0)
+	return &streamState{Streamed{rows, m.nonZeros}, moments.Sums, moments.Gram}
+}
+
+// reorder follows Model.orderTopics.
+func (s *streamState) reorder(order []int) {
+	k := len(order)
+	permute(s.Sums, make([]float64, k), order)
+	gram := mat.NewDense(k, k, s.Gram)
+	gram.PermuteRows(slices.Clone(order), false)
+	gram.PermuteCols(slices.Clone(order), false)
+}

@@ -1,0 +1,107 @@
+package nmf
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/nmfkit/nmfkit/dataset"
+)
+
+// sortedCorpus has its documents in the order of their topics, the worst case for a method that learns block by block.
+func sortedCorpus() *dataset.Matrix {
+	x := sparseCounts(4000, 300, false)
+	rows := make([]int, 4000)
+	for i := range rows {
+		rows[i] = i
+	}
+	slices.SortStableFunc(rows, func(a, b int) int { return a%3 - b%3 })
+	return x.Rows(rows)
+}
+
+func inBatches(x *dataset.Matrix, lo, hi, size int) (list BatchList) {
+	for ; lo < hi; lo += size {
+		var rows []int
+		for i := lo; i < min(hi, lo+size); i++ {
+			rows = append(rows, i)
+		}
+		list = append(list, x.Rows(rows))
+	}
+	return list
+}
+
+func TestBatchesMatchAFitInMemory(t *testing.T) {
+	x := sortedCorpus()
+	for _, loss := range []Loss{Frobenius, KL} {
+		opts := Options{Rank: 6, Loss: loss, Threads: 1}
+		whole, m := mustFit(x, opts), succeed(FitBatches(t.Context(), inBatches(x, 0, 4000, 300), opts))
+		all := succeed(m.Transform(t.Context(), x))
+		if all.Explained() < 0.99*whole.Explained() || math.Abs(m.Explained()-all.Explained()) > 2e-3 {
+			t.Errorf("%v: explains %v, reports %v, in memory %v", loss, all.Explained(), m.Explained(), whole.Explained())
+		}
+		if rows, _ := m.Dims(); rows != 1000 || *m.Streamed() != (Streamed{4000, x.NonZeros()}) {
+			t.Errorf("%v: a sample of %d from %+v", loss, rows, m.Streamed())
+		}
+		if !floats.EqualApprox(m.stream.Sums, all.seenRows().Sums, 0.02) {
+			t.Errorf("%v: weight sums %v, want %v", loss, m.stream.Sums, all.seenRows().Sums)
+		}
+		// Statistics add up, so other blocks change only the rounding, and other threads nothing.
+		wantClose(t, "other blocks", succeed(FitBatches(t.Context(), inBatches(x, 0, 4000, 77), opts)).H(), m.H(), 1e-3)
+		if opts.Threads = 7; !mat.Equal(succeed(FitBatches(t.Context(), inBatches(x, 0, 4000, 300), opts)).H(), m.H()) {
+			t.Errorf("%v: 7 threads give other bits", loss)
+		}
+	}
+}
+
+func TestUpdateLearnsAndRemembers(t *testing.T) {
+	x := sortedCorpus()
+	for _, loss := range []Loss{Frobenius, KL} {
+		opts := Options{Rank: 6, Loss: loss}
+		earlier := succeed(mustFit(inBatches(x, 0, 2700, 2700)[0], opts).WithNames("kept"))
+		m := earlier
+		for _, span := range [][2]int{{2700, 3400}, {3400, 4000}} {
+			m = succeed(succeed(readBytes(bytesOf(m))).Update(t.Context(), inBatches(x, span[0], span[1], 250), Options{}))
+		}
+		explained := func(m *Model) float64 { return succeed(m.Transform(t.Context(), x)).Explained() }
+		if best := explained(mustFit(x, opts)); explained(m) < 0.9*best || explained(m) <= explained(earlier) {
+			t.Errorf("%v: explains %v after %v; a fresh fit explains %v", loss, explained(m), explained(earlier), best)
+		}
+		if m.Streamed().Rows != 4000 || m.TopicNames()[0] != "kept" {
+			t.Errorf("%v: %+v, names %q", loss, m.Streamed(), m.TopicNames())
+		}
+	}
+}
+
+// failingBatches fails once it has been read a few times over.
+type failingBatches struct {
+	BatchList
+	reads int
+}
+
+var errDisk = errors.New("disk failed")
+
+func (b *failingBatches) Block(i int) (*dataset.Matrix, error) {
+	if b.reads++; b.reads > 3*b.Len() {
+		return nil, errDisk
+	}
+	return b.BatchList.Block(i)
+}
+
+func TestBatchesRefuseWithARemedy(t *testing.T) {
+	good := inBatches(sparseCounts(60, 20, false), 0, 60, 20)
+	for want, batches := range map[string]Batches{
+		"no batches": BatchList{}, "batch 2 is nil": BatchList{good[0], nil}, "other terms": BatchList{good[0], sparseCounts(20, 21, false)},
+		"missing cells": BatchList{sparseCounts(20, 20, true)}, errDisk.Error(): &failingBatches{BatchList: good},
+	} {
+		_, err := FitBatches(t.Context(), batches, Options{Rank: 2})
+		wantFailure(t, err, want)
+	}
+	for want, opts := range map[string]Options{"only the classic": {Kind: Temporal}, "frobenius or kl": {Loss: ItakuraSaito}, "no penalty": {Penalty: Penalty{L1W: 1}}} {
+		_, err := FitBatches(t.Context(), good, opts)
+		wantFailure(t, err, want)
+	}
+}
