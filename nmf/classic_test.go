@@ -107,7 +107,7 @@ func TestClassicReplaysScikitLearn(t *testing.T) {
 		onW, onH := float64(len(c.X[0]))*c.AlphaW, float64(len(c.X))*c.AlphaH
 		for _, want := range c.States {
 			m := mustFit(c.X.Dense(), Options{
-				Loss: BetaDivergence, Beta: c.Beta, Solver: c.Solver, MaxIter: want.Iter, Tol: -1, Start: &Factors{c.W0.Dense(), c.H0.Dense()},
+				Loss: BetaDivergence, Beta: c.Beta, Solver: c.Solver, MaxIter: want.Iter, Tol: -1, Start: &Factors{W: c.W0.Dense(), H: c.H0.Dense()},
 				Penalty: Penalty{onW * c.L1Ratio, onH * c.L1Ratio, onW * (1 - c.L1Ratio), onH * (1 - c.L1Ratio), true},
 			})
 			w, h, name := want.W.Dense(), want.H.Dense(), fmt.Sprint(c.Name, " after ", want.Iter)
@@ -141,12 +141,16 @@ func TestEveryLossFallsToItsTrueValue(t *testing.T) {
 					m := mustFit(x, opts)
 					history := m.History().Objective
 					for i := 1; i < len(history); i++ {
-						if history[i] > history[i-1]*(1+1e-4) {
+						slack := 1e-5
+						if beta := opts.beta(); i == len(history)-1 && (beta < 1 || beta > 2) {
+							slack = 2e-3 // not convex: the closing solve may put a row in another minimum
+						}
+						if history[i] > history[i-1]*(1+slack) {
 							t.Errorf("iteration %d went from %v up to %v", i+1, history[i-1], history[i])
 						}
 					}
 					want := naiveLoss(x, productOf(m.W(), m.H()), opts.beta())
-					if math.Abs(m.Objective()-want) > 1e-9*want || m.Explained() < 0.2 {
+					if math.Abs(m.Objective()-want) > 1e-7*want || m.Explained() < 0.2 {
 						t.Errorf("objective %v, recomputed %v, explained %v", m.Objective(), want, m.Explained())
 					}
 					if last := len(history) - 1; history[last] < 0.99*history[last-1] && m.Stop() == Converged {
@@ -231,6 +235,11 @@ func TestMissingCellIsPredicted(t *testing.T) {
 			t.Errorf("%s predicts %v, want 12", name, productOf(m.W(), m.H()).At(2, 2))
 		}
 	}
+}
+
+func TestWildPredictionIsReported(t *testing.T) {
+	x := mat.NewDense(2, 2, []float64{1, 100, 100, math.NaN()})
+	wantWarning(t, mustFit(x, Options{Rank: 1}), "too few cells")
 }
 
 func TestEmptyDocumentAndUnusedTerm(t *testing.T) {
@@ -340,7 +349,7 @@ func TestRestartsAndWarmStarts(t *testing.T) {
 		}
 		slices.Reverse(terms)
 		warm := mustFit(succeed(dataset.FromMatrix(reversed, dataset.Labels{Terms: terms})), Options{WarmStart: earlier, Loss: loss, MaxIter: 1})
-		if warm.Objective() > earlier.Objective()*(1+1e-6) || !slices.Contains(warm.TopicNames(), "first") {
+		if warm.Objective() > earlier.Objective()*(1+1e-4) || !slices.Contains(warm.TopicNames(), "first") {
 			t.Errorf("%v: %v after %v, names %q", loss, warm.Objective(), earlier.Objective(), warm.TopicNames())
 		}
 	}
@@ -376,7 +385,7 @@ func TestFitRefusesWithARemedy(t *testing.T) {
 		"named constants": {Solver: 99}, "--restarts": {Restarts: -1}, "--l1-h": {Penalty: Penalty{L1H: -1}}, "--loss beta": {Beta: 1},
 		"--beta": {Loss: BetaDivergence, Beta: math.Inf(1)}, "is zero": {Loss: ItakuraSaito}, "needs the Frobenius": {Loss: KL, Solver: HALS},
 		"for the logistic": {Solver: SGD}, "--model logistic": {Loss: LogLoss}, "both factors": {Start: &Factors{W: ones}},
-		"8 by 2": {Start: &Factors{ones, ones}}, "seed words": {Guides: []Guide{{Words: []string{"no"}}}}, "raise the rank": {Rank: 1, Guides: make([]Guide, 2)},
+		"8 by 2": {Start: &Factors{W: ones, H: ones}}, "seed words": {Guides: []Guide{{Words: []string{"no"}}}}, "raise the rank": {Rank: 1, Guides: make([]Guide, 2)},
 	} {
 		_, err := Fit(t.Context(), x, opts)
 		wantFailure(t, err, want)

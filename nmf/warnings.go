@@ -2,6 +2,7 @@ package nmf
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,11 +21,34 @@ func (m *Model) diagnose() []string {
 		warnings = m.emptyWarnings()
 	}
 	warnings = append(warnings, m.topicWarnings()...)
+	if m.Kind() != Logistic && m.hasWildPredictions() {
+		warnings = append(warnings, "Some missing cells are predicted at over ten times the largest known one, since too few cells pin them down: lower the rank (-k, Options.Rank).")
+	}
 	if m.stop == IterationLimit && m.settings.Tol >= 0 {
 		warnings = append(warnings, fmt.Sprintf("The fit had not converged after %s: raise the limit (--max-iter, Options.MaxIter).",
 			spell.Count(m.Iterations(), "iteration", "iterations")))
 	}
 	return warnings
+}
+
+func (m *Model) hasWildPredictions() bool {
+	x := cellsOf(m.x)
+	var known, predicted float64
+	for i := 0; i < x.Rows && len(x.Value) > m.nonZeros; i++ {
+		index, value := x.Row(i)
+		for p, v := range value {
+			if !math.IsNaN(v) {
+				known = max(known, v)
+				continue
+			}
+			y, h := 0.0, m.topicsOf(i)
+			for topic, weight := range m.w.RawRowView(i) {
+				y += weight * h.At(topic, int(index[p]))
+			}
+			predicted = max(predicted, y)
+		}
+	}
+	return predicted > 10*known
 }
 
 func (m *Model) emptyWarnings() (warnings []string) {

@@ -68,7 +68,7 @@ func NewSVD[T Float](ctx context.Context, d *Data[T], k int, effort Effort, seed
 	forBasis, forImage := mat.NewDense(width, k, nil), mat.NewDense(width, k, nil)
 	for j := range k {
 		from := width - 1 - j
-		if squares[from] <= roundoff[T]()*squares[width-1] {
+		if squares[from] <= Roundoff[T]()*squares[width-1] {
 			break
 		}
 		s.Values[j] = math.Sqrt(squares[from])
@@ -88,8 +88,8 @@ func NewSVD[T Float](ctx context.Context, d *Data[T], k int, effort Effort, seed
 
 var errNoSVD = errors.New("the singular value decomposition failed: use a random start (--init random, Options.Init)")
 
-// roundoff is the relative error of a sum of products in T.
-func roundoff[T Float]() float64 {
+// Roundoff is the relative error of a long sum of products in T, whose errors mostly cancel.
+func Roundoff[T Float]() float64 {
 	if one := T(1); one+1e-10 == one {
 		return 1e-9
 	}
@@ -104,7 +104,7 @@ func orthonormalize[T Float](f simd.Matrix[T], threads int) error {
 		moments := MomentsOf(f, threads)
 		var factor mat.Cholesky
 		gram := mat.NewSymDense(k, nil)
-		for shift := 100 * roundoff[T](); ; shift *= 10 {
+		for shift := 100 * Roundoff[T](); ; shift *= 10 {
 			gram.CopySym(mat.NewSymDense(k, moments.Gram))
 			for j := range k {
 				gram.SetSym(j, j, gram.At(j, j)*(1+shift)+1e-30)

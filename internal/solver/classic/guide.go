@@ -2,6 +2,7 @@ package classic
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -9,11 +10,12 @@ import (
 	"github.com/nmfkit/nmfkit/internal/simd"
 )
 
-// A guided topic starts from the documents that hold its seed words, and the
+// A guided topic is learnt from the documents that hold its seed words, or a
+// larger theme would take it over; the closing solve for W opens it to all. The
 // words keep at least this much of it between them.
 const (
-	seedEnergy = 0.15 // of its squared length, under the Frobenius loss
-	seedMass   = 0.05 // of its sum, under the others
+	seedEnergy = 0.1  // of its squared length, under the Frobenius loss
+	seedMass   = 0.02 // of its sum, under the others
 )
 
 // seedFloors keeps seed words from fading out of their topics.
@@ -39,6 +41,29 @@ func holdSeeds[T simd.Float](s *seedFloors, rows simd.Matrix[T], first int, h li
 		for _, word := range words {
 			if i := int(word) - first; i >= 0 && i < rows.Rows {
 				rows.Row(i)[topic] = max(rows.Row(i)[topic], T(floor))
+			}
+		}
+	}
+}
+
+// seedless marks, for each guided topic, the rows that hold none of its words.
+func seedless(p Problem) [][]bool {
+	marks := make([][]bool, len(p.Seeds))
+	for topic, words := range p.Seeds {
+		marks[topic] = make([]bool, p.X.Rows)
+		for i := range marks[topic] {
+			marks[topic][i] = !slices.ContainsFunc(words, func(word int32) bool { return p.X.At(i, int(word)) > 0 })
+		}
+	}
+	return marks
+}
+
+// shutOut keeps a block's rows out of the topics they are barred from, by giving their products a value that updates to zero.
+func (s *side[T]) shutOut(b linalg.Block[T], value T) {
+	for topic, barred := range s.barred {
+		for i, isBarred := range barred[b.Lo:b.Hi] {
+			if isBarred {
+				b.Product.Row(i)[topic] = value
 			}
 		}
 	}

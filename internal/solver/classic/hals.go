@@ -53,6 +53,7 @@ func (s *hals[T]) update(own *side[T], other *factor[T], momentum *simd.Constant
 	}
 	return own.run(own.trial, other, func(b linalg.Block[T]) float64 {
 		from, to := own.kept.Slice(b.Lo, b.Hi), own.trial.Slice(b.Lo, b.Hi)
+		own.shutOut(b, -1e20)
 		s.sweeper.Sweep(b.Worker, to, from, b.Product, s.sweeps)
 		for i := 0; own.missing != nil && i < to.Rows; i++ {
 			if skip, _ := own.missing.Row(b.Lo + i); len(skip) > 0 {

@@ -43,9 +43,7 @@ func (g *rowGram[T]) without(skip []int32, product []T) (simd.Matrix[T], []T) {
 	}
 	for j := range product {
 		// What is left of a topic that lives in the missing cells is rounding error.
-		if row := g.gram.Row(j); row[j] < 1e-5*g.full.Row(j)[j] {
-			row[j] = 1e-5 * g.full.Row(j)[j]
-		}
+		g.gram.Row(j)[j] = max(g.gram.Row(j)[j], T(1e4*linalg.Roundoff[T]())*g.full.Row(j)[j])
 	}
 	return g.gram, g.target
 }

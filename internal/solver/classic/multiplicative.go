@@ -49,17 +49,21 @@ const (
 func newMultiplicative[T simd.Float](p *pair[T], next *factor[T]) *multiplicative[T] {
 	beta := p.problem.Beta
 	s := &multiplicative[T]{
-		pair: p, next: next, beta: beta, floor: 1e-10,
+		pair: p, next: next, beta: beta,
 		logs: make([]float64, p.w.kept.Rows), shared: simd.NewMatrix[T](max(simd.BlockRows[T](), p.k), p.k),
 	}
-	smallest := T(slices.Min(p.problem.X.Value) * p.scale)
-	leastY := max(min(0x1p-23, 1e-3*smallest), 1e-18)
 	exponent := 1 / (max(beta, 2) - min(beta, 1))
+	var leastY T
 	if p.problem.Plain {
-		s.floor = T(math.Ldexp(1, -400))
+		s.floor, leastY = T(math.Ldexp(1, -400)), 0x1p-23 // the second is scikit-learn's
 	} else {
-
-		s.floor = max(min(s.floor, 1e-6*smallest), 1e-18)
+		// As low as the powers of Y allow without overflow.
+		digits := 28.0
+		if linalg.Roundoff[T]() < 1e-12 {
+			digits = 200
+		}
+		leastY = T(math.Pow(10, -digits/max(2-beta, 1.4)))
+		s.floor = T(max(min(1e-10, 1e-6*slices.Min(p.problem.X.Value)*p.scale), math.Pow(10, -digits/2)))
 		p.momentum = solver.NewMomentum(0.8, 1.1)
 	}
 	s.numeratorPower, s.denominatorPower = simd.Constants[T]{leastY, T(beta - 2)}, simd.Constants[T]{leastY, T(beta - 1)}
@@ -87,7 +91,7 @@ func newMultiplicative[T simd.Float](p *pair[T], next *factor[T]) *multiplicativ
 func lift[T simd.Float](f *factor[T], threads int) {
 	least := make([]T, f.Cols)
 	for j := range least {
-		least[j] = T(1e-6 * f.Sums[j] / float64(f.Rows))
+		least[j] = T(1e-3 * f.Sums[j] / float64(f.Rows))
 	}
 	parallel.Ranges(threads, f.Rows, 1024, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -168,6 +172,7 @@ func (s *multiplicative[T]) update(own *side[T], from, to, other *factor[T], mom
 		if own.penalty.Any() {
 			addGradient(bottom, rows, penalty)
 		}
+		own.shutOut(b, 0)
 		s.rescale(to.Slice(b.Lo, b.Hi), rows, top, bottom)
 		own.push(to, b, push)
 		return loss
@@ -231,8 +236,9 @@ func (s *multiplicative[T]) leaveOutMissing(b linalg.Block[T], bottom simd.Matri
 	simd.Power(scratch.cells, scratch.cells, &s.denominatorPower)
 	theirs := scratch.spare.Slice(0, rows.Rows)
 	simd.GatherValues(simd.Replace, theirs, missing, b.Lo, scratch.cells, other)
+	noise := T(1000 * linalg.Roundoff[T]())
 	for i, all := range bottom.Data {
-		bottom.Data[i] = max(all-theirs.Data[i], 1e-6*all) // any less is rounding error
+		bottom.Data[i] = max(all-theirs.Data[i], noise*all) // any less is rounding error
 	}
 }
 

@@ -25,6 +25,7 @@ type newton struct {
 
 	w, gradient    simd.Matrix[float64] // one row each
 	y, slope, bend []float64            // per cell: its fitted value, and two derivatives of its loss
+	loss           float64              // up to a constant; not kept under KL
 	from, to       []float64            // the ends of a step
 	active         []int
 	picked, square simd.Matrix[float64]
@@ -60,22 +61,19 @@ func (n *newton) solveRow(d Data, i int, w []float64) {
 	}
 	n.guard = 1e-12 * slices.Min(value)
 	copy(n.w.Data, w)
-	// Where the loss is not convex the result depends on the guess, so the guess is always the KL solution.
-	convex := n.beta >= KL && n.beta <= Frobenius
-	if n.beta == KL || !convex || floats.Sum(w) == 0 {
-		n.setCells(index, value, KL)
-		copy(n.linear, n.moments.Sums)
-		for _, j := range skip {
-			floats.Sub(n.linear, n.h.Row(int(j)))
-		}
-		for j, sum := range n.moments.Sums {
-			n.linear[j] = max(n.linear[j], 1e-12*sum)
-		}
-		if !convex || floats.Sum(w) == 0 {
-			n.guess(total)
-		}
-		n.descend()
+	n.setCells(index, value, KL)
+	copy(n.linear, n.moments.Sums)
+	for _, j := range skip {
+		floats.Sub(n.linear, n.h.Row(int(j)))
 	}
+	for j, sum := range n.moments.Sums {
+		n.linear[j] = max(n.linear[j], 1e-12*sum)
+	}
+	// Under the other losses the result can depend on the guess, so theirs is always the KL solution from scratch.
+	if n.beta != KL || floats.Sum(w) == 0 {
+		n.guess(total)
+	}
+	n.descend()
 	if n.beta != KL {
 		n.denseIndex, n.denseValue = complement(n.denseIndex[:0], skip, n.h.Rows), n.denseValue[:0]
 		for _, j := range n.denseIndex {
@@ -127,7 +125,7 @@ func (n *newton) penaltySlope(j int) float64 {
 
 // differentiate computes the derivatives at w. Under KL the zeros and the terms in y are in linear.
 func (n *newton) differentiate() {
-	n.y = simd.Dots(n.y, &n.cells, 0, n.w, n.h)
+	n.y, n.loss = simd.Dots(n.y, &n.cells, 0, n.w, n.h), 0
 	beta, slope, bend, y := n.rowBeta, n.slope[:len(n.y)], n.bend[:len(n.y)], n.y
 	for p, x := range n.cells.Value[:len(y)] {
 		y[p] += n.guard
@@ -137,11 +135,23 @@ func (n *newton) differentiate() {
 			continue
 		}
 		power := simd.Pow(y[p], beta-1)
-		slope[p], bend[p] = power*(1-x*inverse), power*inverse*max(beta-1-(beta-2)*x*inverse, 0.1*min(x*inverse, 1))
+		slope[p] = power * (1 - x*inverse)
+		if x > 0 {
+			bend[p] = power * inverse * max(beta-1-(beta-2)*x*inverse, 0.1*min(x*inverse, 1))
+		} else {
+			// Below beta 2 the true curvature is infinite at zero, and would pin weights there.
+			bend[p] = power * max(beta-1, 0) / (y[p] + 1e6*n.guard)
+		}
+		if beta == ItakuraSaito {
+			n.loss += x*inverse + math.Log(y[p])
+		} else {
+			n.loss += power * (y[p]/beta - x/(beta-1))
+		}
 	}
 	simd.GatherValues(simd.Replace, n.gradient, &n.cells, 0, slope, n.h)
 	for j, linear := range n.linear {
 		n.gradient.Data[j] += linear + n.penaltySlope(j)
+		n.loss += n.w.Data[j] * (n.penalty.L1[j] + n.penalty.Ridge[j]*n.w.Data[j]/2)
 	}
 }
 
@@ -214,8 +224,8 @@ func (n *newton) aim() {
 	}
 }
 
-// search moves w towards to, stopping short where the loss has begun to rise
-// faster than it first fell. It needs only slopes, which have no logarithms.
+// search moves w towards to, as far as lowers the loss. KL is convex, so there it
+// can go by slopes, which need no logarithms: it stops short of where the loss rises fast.
 func (n *newton) search() bool {
 	w := n.w.Row(0)
 	slopeAlong := func() (slope float64) {
@@ -224,12 +234,13 @@ func (n *newton) search() bool {
 		}
 		return slope
 	}
-	first := slopeAlong()
+	first, loss := slopeAlong(), n.loss
 	for step := 1.0; first < 0 && step > 1e-9; step *= 0.6 {
 		for j := range w {
 			w[j] = n.from[j] + step*(n.to[j]-n.from[j])
 		}
-		if n.differentiate(); slopeAlong() <= -0.5*first {
+		n.differentiate()
+		if n.rowBeta == KL && slopeAlong() <= -0.5*first || n.rowBeta != KL && n.loss <= loss+1e-4*step*first {
 			return true
 		}
 	}

@@ -31,8 +31,9 @@ type side[T simd.Float] struct {
 	tally   *linalg.Tally[T]
 	sums    []float64 // per task: its share of the loss
 	missing *sparse.Matrix[T]
-	penalty Penalty // with this factor as W
-	seeds   *seedFloors
+	penalty Penalty     // with this factor as W
+	seeds   *seedFloors // for H
+	barred  [][]bool    // for W: see seedless
 }
 
 // pair is the state that both solvers alternate over.
@@ -54,21 +55,24 @@ type blockScratch[T simd.Float] struct {
 
 func newPair[T simd.Float](f *Fitter, l *layout[T], w, h simd.Matrix[T], threads int) *pair[T] {
 	k := w.Cols
-	newSide := func(start simd.Matrix[T], x *linalg.Operand[T], missing *sparse.Matrix[T], penalty Penalty) *side[T] {
+	newSide := func(start simd.Matrix[T], x *linalg.Operand[T], penalty Penalty) *side[T] {
 		pass := linalg.NewPass(x, k, threads)
 		return &side[T]{
 			kept: &factor[T]{start, linalg.MomentsOf(start, threads)}, trial: newFactor[T](f.spare, start.Rows, k), before: take[T](f.spare, start.Rows, k),
 			pass: pass, tally: linalg.NewTally[T](k, pass.Tasks(), threads), sums: make([]float64, pass.Tasks()),
-			missing: missing, penalty: penalty,
+			penalty: penalty,
 		}
 	}
 	penalty := f.problem.Penalty.scaled(f.scale, f.problem.Beta)
 	p := &pair[T]{
-		w: newSide(w, &l.Data.X, l.missing, penalty), h: newSide(h, &l.Data.Transposed, l.missingTransposed, penalty.transposed()),
+		w: newSide(w, &l.Data.X, penalty), h: newSide(h, &l.Data.Transposed, penalty.transposed()),
 		problem: f.problem, scale: f.scale, k: k, threads: threads, objective: math.Inf(1),
 		scratch: make([]blockScratch[T], parallel.Threads(threads)),
 	}
-	p.h.seeds = newSeedFloors(f.problem)
+	if f.problem.Missing != nil {
+		p.w.missing, p.h.missing = l.missing, l.missingTransposed
+	}
+	p.w.barred, p.h.seeds = seedless(f.problem), newSeedFloors(f.problem)
 	for i := range p.scratch {
 		p.scratch[i].block, p.scratch[i].spare = simd.NewMatrix[T](simd.BlockRows[T](), k), simd.NewMatrix[T](simd.BlockRows[T](), k)
 	}

@@ -45,7 +45,8 @@ func (d Data) withSpares(k int) int {
 // choose from, the fit ends in one of the lowest.
 func mergedStart[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], start linalg.Start, c solver.Control, finalSteps int) (w, h simd.Matrix[T], err error) {
 	k, free := start.Rank, *f
-	free.problem = Problem{Data: f.problem.Data}
+	// Missing cells count as zeros here, or spare topics would hide in them.
+	free.problem = Problem{Data: Data{X: f.problem.X, Beta: Frobenius}}
 	start.Rank = f.problem.withSpares(k)
 	if w, h, err = l.Factors(ctx, start, c.Threads); err != nil {
 		return w, h, err
@@ -119,7 +120,7 @@ func newStabilized(d Data, largestRank, threads int) *stabilized {
 			}
 		}
 	})
-	s.Fitter = NewFitter(Problem{Data: Data{X: &x, Missing: d.Missing, Beta: Frobenius}}, largestRank, threads)
+	s.Fitter = NewFitter(Problem{Data: Data{X: &x, Beta: Frobenius}}, largestRank, threads)
 	return s
 }
 
