@@ -141,7 +141,7 @@ func TestEveryLossFallsToItsTrueValue(t *testing.T) {
 					m := mustFit(x, opts)
 					history := m.History().Objective
 					for i := 1; i < len(history); i++ {
-						slack := 1e-5
+						slack := 1e-4
 						if beta := opts.beta(); i == len(history)-1 && (beta < 1 || beta > 2) {
 							slack = 2e-3 // not convex: the closing solve may put a row in another minimum
 						}

@@ -67,7 +67,7 @@ func (s *hals[T]) update(own *side[T], other *factor[T], momentum *simd.Constant
 		if own == s.h && own.missing != nil {
 			cells := simd.Dots(s.scratch[b.Worker].cells, own.missing, b.Lo, to, other.Matrix)
 			s.scratch[b.Worker].cells = cells
-			linear += simd.Dot(cells, cells) / 2
+			linear += (1 - missingWeight) * simd.Dot(cells, cells) / 2
 		}
 		return linear
 	})

@@ -5,6 +5,11 @@ import (
 	"github.com/nmfkit/nmfkit/internal/simd"
 )
 
+// missingWeight is how much the solvers count a missing cell as a zero. Without
+// it, a topic that lies in a row's missing cells could take any weight, and the
+// cancellation would leave no digits. Reported losses leave these cells out.
+const missingWeight = 1e-5
+
 // rowGram builds the least-squares problem of a row that has missing cells, at k^2 operations for each of them.
 type rowGram[T simd.Float] struct {
 	full, gram, picked simd.Matrix[T]
@@ -29,21 +34,17 @@ func (g *rowGram[T]) without(skip []int32, product []T) (simd.Matrix[T], []T) {
 	for j, v := range product {
 		g.target[j] = v - T(g.penalty.L1[j])
 	}
+	ofAll, ofPicked := T(1), T(missingWeight-1)
 	if 2*len(skip) > g.other.Rows {
 		g.observed = complement(g.observed[:0], skip, g.other.Rows)
-		g.gramOf(g.observed)
-		for j, ridge := range g.penalty.Ridge {
-			g.gram.Row(j)[j] += T(ridge)
-		}
-		return g.gram, g.target
+		skip, ofAll, ofPicked = g.observed, missingWeight, 1-missingWeight
 	}
 	g.gramOf(skip)
 	for i, v := range g.full.Data {
-		g.gram.Data[i] = v - g.gram.Data[i]
+		g.gram.Data[i] = ofAll*v + ofPicked*g.gram.Data[i]
 	}
-	for j := range product {
-		// What is left of a topic that lives in the missing cells is rounding error.
-		g.gram.Row(j)[j] = max(g.gram.Row(j)[j], T(1e4*linalg.Roundoff[T]())*g.full.Row(j)[j])
+	for j, ridge := range g.penalty.Ridge {
+		g.gram.Row(j)[j] += (1 - ofAll) * T(ridge)
 	}
 	return g.gram, g.target
 }

@@ -236,9 +236,8 @@ func (s *multiplicative[T]) leaveOutMissing(b linalg.Block[T], bottom simd.Matri
 	simd.Power(scratch.cells, scratch.cells, &s.denominatorPower)
 	theirs := scratch.spare.Slice(0, rows.Rows)
 	simd.GatherValues(simd.Replace, theirs, missing, b.Lo, scratch.cells, other)
-	noise := T(1000 * linalg.Roundoff[T]())
-	for i, all := range bottom.Data {
-		bottom.Data[i] = max(all-theirs.Data[i], noise*all) // any less is rounding error
+	for i, part := range theirs.Data {
+		bottom.Data[i] -= (1 - missingWeight) * part
 	}
 }
 

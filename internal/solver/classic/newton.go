@@ -64,10 +64,7 @@ func (n *newton) solveRow(d Data, i int, w []float64) {
 	n.setCells(index, value, KL)
 	copy(n.linear, n.moments.Sums)
 	for _, j := range skip {
-		floats.Sub(n.linear, n.h.Row(int(j)))
-	}
-	for j, sum := range n.moments.Sums {
-		n.linear[j] = max(n.linear[j], 1e-12*sum)
+		floats.AddScaled(n.linear, missingWeight-1, n.h.Row(int(j)))
 	}
 	// Under the other losses the result can depend on the guess, so theirs is always the KL solution from scratch.
 	if n.beta != KL || floats.Sum(w) == 0 {
