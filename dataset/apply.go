@@ -218,6 +218,7 @@ func measureCoverage(names []string, totals []float64, places []int32, known int
 	for j, place := range places {
 		all += totals[j]
 		switch {
+		case place < 0 && totals[j] == 0:
 		case place < 0:
 			lost += totals[j]
 			unknown = append(unknown, j)

@@ -102,10 +102,13 @@ func (c *column) values() []string {
 // isNumeric goes by the majority, so that a slip in a column of numbers is an
 // error and does not turn it into metadata. The F of an M/F column is no flag.
 func (c *column) isNumeric() bool {
-	if c.others == 0 || c.numbers >= c.others {
+	switch {
+	case c.numbers == 0 && c.missing+c.others > 0 && (c.rank(termColumnNames[:2]) >= 0 || c.hasIDName()):
+		return false // NA, null and true can be terms and ids.
+	case c.numbers >= c.others:
 		return true
 	}
-	return c.numbers+c.flags >= c.others && slices.ContainsFunc(c.values(), func(s string) bool { return cell.Classify(s) == cell.Flag })
+	return c.numbers+c.flags >= 2*c.others && slices.ContainsFunc(c.values(), func(s string) bool { return cell.Classify(s) == cell.Flag })
 }
 
 func (c *column) isLabel() bool { return !c.isNumeric() }
@@ -179,11 +182,11 @@ func (c *column) hasIDName() bool {
 
 // isSerial reports whether a column of numbers looks like row numbers or codes, rather than measurements.
 func (c *column) isSerial() bool {
-	wholes := c.wholes()
-	if wholes == nil || !c.table.Named || !c.isDistinct() {
+	if !c.table.Named || !c.isDistinct() {
 		return false
 	}
-	padded := slices.ContainsFunc(c.values(), func(s string) bool { return len(s) > 1 && s[0] == '0' && s[1] != '.' })
+	wholes := c.wholes()
+	padded := slices.ContainsFunc(c.values(), func(s string) bool { return len(s) > 1 && s[0] == '0' && s[1]-'0' <= 9 })
 	return padded || len(wholes) >= 5 && isConsecutive(wholes) || len(wholes) >= 8 && slices.IsSorted(wholes)
 }
 

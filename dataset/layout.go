@@ -45,7 +45,7 @@ func (p *plan) chooseLayout() (Layout, error) {
 	switch {
 	case p.value != nil:
 		return LongLayout, nil
-	case text != nil && (features == 0 || features == 1 && (isNamed || text.isProse())):
+	case text != nil && (features == 0 || features == 1 && (isNamed || text.words >= 2)):
 		return TextLayout, nil
 	}
 	return WideLayout, nil

@@ -126,7 +126,7 @@ func FromCSR(rows, cols int, start []int, index []int32, value []float64, labels
 // stands for an empty period. Slices of type [*Matrix] keep their ids and terms.
 func FromSlices(slices []mat.Matrix) (*Matrix, error) {
 	var parts []*sparse.Matrix[float64]
-	labels := Labels{NumericTimes: true}
+	labels := Labels{NumericTimes: true, Period: Period{step, 1}}
 	for t, slice := range slices {
 		if slice == nil {
 			continue

@@ -207,7 +207,7 @@ func (p *plan) fillTime(test func(*column, timeSign) bool) {
 	p.fill(&p.time, "", best(candidates, func(c *column) int {
 		return 1000*int(c.timeSign()) + (c.rank(timeNames)+1000)%1000 // A name that is not listed comes last.
 	}))
-	if c := p.named(timeNames[:6], (*column).isLabel); p.time == nil && c != nil {
+	if c := p.named(timeNames[:6], (*column).isLabel); p.time == nil && c != nil && c.filled() > 0 {
 		p.warn("column %s is not used for times, as values such as %.30q are not dates: describe their form (--time-format), or use --time none", c.name(), c.values()[0])
 	}
 }
@@ -243,7 +243,7 @@ func (p *plan) planTexts() error {
 	p.fill(&p.id, p.opts.ID,
 		p.first(func(c *column) bool { return c.hasIDName() && c.isDistinct() }), p.index(false),
 		p.first(func(c *column) bool {
-			return c.index == len(p.indexes) && c.rank(groupNames) < 0 && (canName(c) || c.isSerial())
+			return c.index == len(p.indexes) && c.rank(groupNames) < 0 && (canName(c) || c.isSerial() || !c.table.Named && c.isDistinct())
 		}), p.index(true))
 	p.metadata = append(p.metadata, p.free(anyColumn)...)
 	return nil

@@ -30,7 +30,8 @@ type Timeline struct {
 // the shortest usual length (second, minute, hour, day,
 // week, month, quarter, year, decade, century) that is no finer than the times
 // themselves, and gives at most 60 periods with rows, 10 rows to such a period
-// on average, and at most four empty periods to each of them.
+// on average, and at most four empty periods to each of them. Up to 60 plain
+// numbers are a period each.
 func (l Labels) Timeline(p Period) (*Timeline, error) {
 	if len(l.Times) == 0 {
 		return nil, errors.New("the rows have no times: name a date column (--time, or Time in the options)")
@@ -148,6 +149,7 @@ const (
 	mostFilledPeriods   = 60
 	fewestRowsPerPeriod = 10
 	mostSpanPerFilled   = 5
+	mostSpan            = mostSpanPerFilled * mostFilledPeriods
 )
 
 func (l Labels) choosePeriod(times []time.Time) Period {
@@ -159,13 +161,13 @@ func (l Labels) choosePeriod(times []time.Time) Period {
 		return Distinct
 	}
 	candidates := l.candidatePeriods(times)
-	best := Period{}
+	best, bulk := Period{}, l.bulkOfTimes()
 	for _, p := range candidates {
 		filled := p.filled(times)
 		if filled == 1 && best != (Period{}) {
 			break // Thin periods show more than a single one.
 		}
-		if filled > mostFilledPeriods || p.span(times) > int64(mostSpanPerFilled*filled) {
+		if filled > mostFilledPeriods || p.span(bulk) > int64(mostSpanPerFilled*filled) || p.span(times) > mostSpan {
 			continue
 		}
 		if filled == 1 && len(times) > 1 && len(times) <= mostFilledPeriods {
@@ -179,6 +181,17 @@ func (l Labels) choosePeriod(times []time.Time) Period {
 		return candidates[len(candidates)-1]
 	}
 	return best
+}
+
+// bulkOfTimes returns a sorted sample of the times without the first and last
+// hundredth, so that a stray date does not merge all the others into one period.
+func (l Labels) bulkOfTimes() []time.Time {
+	var sample []time.Time
+	for i := 0; i < len(l.Times); i += 1 + len(l.Times)/2000 {
+		sample = append(sample, wallClock(l.Times[i]))
+	}
+	slices.SortFunc(sample, time.Time.Compare)
+	return sample[len(sample)/100 : len(sample)-len(sample)/100]
 }
 
 // candidatePeriods lists the lengths to choose from, shortest first.

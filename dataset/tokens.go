@@ -31,7 +31,7 @@ type Tokens struct {
 	NGrams int `json:"ngrams"`
 	// MinLength is the fewest characters in a word. Default 2.
 	MinLength int `json:"min_length"`
-	// KeepNumbers keeps words that have no letter, such as 1984.
+	// KeepNumbers keeps words such as 1984, 3.5 and 21st.
 	KeepNumbers bool `json:"keep_numbers,omitempty"`
 	// Passages cuts each text into rows of about this many words, at the ends of sentences. Default: no cutting.
 	Passages int `json:"passages,omitempty"`

@@ -18,12 +18,19 @@ func (e *Entries) Add(i, j int32, v float64) {
 	e.Row, e.Col, e.Value = append(e.Row, i), append(e.Col, j), append(e.Value, v)
 }
 
-// Resize sets the number of entries, keeping the storage but not the content.
+// Resize sets the number of entries, reusing the storage.
 func (e *Entries) Resize(n int) {
-	e.Row, e.Col, e.Value = resized(e.Row, n), resized(e.Col, n), resized(e.Value, n)
+	e.Row, e.Col, e.Value = extended(e.Row[:0], n), extended(e.Col[:0], n), extended(e.Value[:0], n)
 }
 
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+// Extend makes room for n more entries, and returns them to be filled in.
+func (e *Entries) Extend(n int) Entries {
+	old := len(e.Row)
+	e.Row, e.Col, e.Value = extended(e.Row, n), extended(e.Col, n), extended(e.Value, n)
+	return Entries{e.Row[old:], e.Col[old:], e.Value[old:]}
+}
+
+func extended[T any](s []T, n int) []T { return slices.Grow(s, n)[:len(s)+n] }
 
 // A segment is a batch of entries, packed to about 4 bytes each for counts, so
 // that they can wait beside the finished matrix at little cost. Rows, columns and

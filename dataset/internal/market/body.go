@@ -2,17 +2,23 @@ package market
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"math/bits"
+	"slices"
 	"strconv"
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
 	"github.com/nmfkit/nmfkit/dataset/internal/pipeline"
 )
 
-const chunkSize = 256 << 10
+const (
+	chunkSize = 256 << 10
+	slack     = 16 // for a last line feed, and for digits to look past it
+)
 
 // A chunk is a run of whole lines, and what a worker found in them.
 type chunk struct {
@@ -68,11 +74,11 @@ type body struct {
 
 func (b *body) newChunk() *chunk {
 	if len(b.spare) == 0 {
-		return &chunk{text: make([]byte, chunkSize+1)}
+		return &chunk{text: make([]byte, chunkSize+slack)}
 	}
 	c := b.spare[len(b.spare)-1]
 	b.spare = b.spare[:len(b.spare)-1]
-	c.text, c.lines = c.text[:chunkSize+1], 0
+	c.text, c.lines = c.text[:chunkSize], 0
 	c.entries.Resize(0)
 	return c
 }
@@ -123,65 +129,81 @@ func (b *body) mirror(e *assemble.Entries) {
 
 func (r *Reader) parse(c *chunk) {
 	for text := c.text; len(text) > 0; c.lines++ {
-		end := 0
 		if !r.array {
-			end = r.parsePlain(text, &c.entries)
-		}
-		if end == 0 {
-			end = bytes.IndexByte(text, '\n') + 1
-			if c.err = r.parseLine(text[:end], &c.entries); c.err != nil {
+			if text = r.parsePlain(c, text); len(text) == 0 {
 				return
 			}
+		}
+		end := bytes.IndexByte(text, '\n') + 1
+		if c.err = r.parseLine(text[:end], &c.entries); c.err != nil {
+			return
 		}
 		text = text[end:]
 	}
 }
 
-// parsePlain is the fast path, for a valid coordinate line with single spaces.
-// It returns the length of the line, or 0 to leave it to parseLine.
-func (r *Reader) parsePlain(text []byte, e *assemble.Entries) int {
-	i, at := digits(text, 0)
-	if text[at] != ' ' || i-1 >= uint64(r.Rows) {
-		return 0
-	}
-	j, at := digits(text, at+1)
-	if j-1 >= uint64(r.Cols) {
-		return 0
-	}
-	v := 1.0
-	if !r.pattern {
-		if text[at] != ' ' {
-			return 0
+// parsePlain is the fast path, for valid coordinate lines. It returns the text from the first other line.
+func (r *Reader) parsePlain(c *chunk, text []byte) (rest []byte) {
+	const shortestLine = len("1 1\n")
+	before := len(c.entries.Row)
+	added := c.entries.Extend(len(text) / shortestLine)
+	rows, cols, n, start := uint64(r.Rows), uint64(r.Cols), 0, 0
+	for ; start < len(text); n++ {
+		i, at := digits(text, start)
+		if i-1 >= rows || !isSpace(text[at]) {
+			break
 		}
-		start := at + 1
-		var whole uint64
-		whole, at = digits(text, start)
-		if v = float64(int64(whole)); text[at] > '\r' || at == start {
-			for text[at] > '\r' {
-				at++
-			}
-			var err error
-			if v, err = strconv.ParseFloat(string(text[start:at]), 64); err != nil || !(v >= 0 && v <= math.MaxFloat64) {
-				return 0
-			}
+		j, at := digits(text, at+1)
+		v := 1.0
+		if j-1 >= cols {
+			break
 		}
+		if !r.pattern {
+			if !isSpace(text[at]) {
+				break
+			}
+			whole, end := digits(text, at+1)
+			if v = float64(int64(whole)); text[end] > '\r' || end == at+1 {
+				v, end = fraction(text, at+1)
+			}
+			at = end
+		}
+		if text[at] == '\r' {
+			at++
+		}
+		if text[at] != '\n' || v < 0 {
+			break
+		}
+		added.Row[n], added.Col[n], added.Value[n], start = int32(i-1), int32(j-1), v, at+1
 	}
-	if text[at] == '\r' {
-		at++
-	}
-	if text[at] != '\n' {
-		return 0
-	}
-	e.Add(int32(i-1), int32(j-1), v)
-	return at + 1
+	c.entries.Resize(before + n)
+	c.lines += n
+	return text[start:]
 }
 
-// digits reads up to 15 digits, which a float64 holds exactly. text must end with a line feed.
-func digits(text []byte, at int) (n uint64, end int) {
-	for end = at; text[end]-'0' <= 9 && end-at < 15; end++ {
-		n = 10*n + uint64(text[end]-'0')
+func isSpace(b byte) bool { return b == ' ' || b == '\t' }
+
+// fraction reads the rest of a line as a number. It returns -1 for anything that needs a second look.
+func fraction(text []byte, at int) (v float64, end int) {
+	if end = at + bytes.IndexByte(text[at:], '\n'); text[end-1] == '\r' {
+		end--
 	}
-	return n, end
+	v, err := strconv.ParseFloat(string(text[at:end]), 64)
+	if err != nil || !(v <= math.MaxFloat64) {
+		return -1, end
+	}
+	return v, end
+}
+
+// digits reads up to 8 digits with no branch on each. It may look 8 bytes past the end of text.
+func digits(text []byte, at int) (n uint64, end int) {
+	const ones = 0x0101010101010101
+	eight := binary.LittleEndian.Uint64(text[at:at+8]) ^ '0'*ones
+	length := bits.TrailingZeros64((eight|(eight+6*ones))&(0xf0*ones)) / 8
+	n = eight << (64 - 8*length) // The first digit is the lowest byte, so this adds leading zeros.
+	n = (n*10 + n>>8) & 0x00ff00ff00ff00ff
+	n = (n*100 + n>>16) & 0x0000ffff0000ffff
+	return (n*10000 + n>>32) & 0xffffffff, at + length
 }
 
 func (r *Reader) parseLine(line []byte, e *assemble.Entries) error {
@@ -198,7 +220,7 @@ func (r *Reader) parseLine(line []byte, e *assemble.Entries) error {
 		}
 		return nil
 	}
-	fields := bytes.Fields(line)
+	fields := slices.AppendSeq(make([][]byte, 0, 4), bytes.FieldsSeq(line))
 	if r.pattern {
 		fields = append(fields, []byte("1"))
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
@@ -45,6 +46,9 @@ func Frame(df dataframe.DataFrame) (*Table, error) {
 	if !slices.Contains(types, series.Float) {
 		t.Numbers.Mark = 0
 	}
+	if name, found := renamedRepeat(header); found {
+		t.Notes = append(t.Notes, fmt.Sprintf("%q and %q are separate columns; Gota gives those names to two columns that are both named %q", name+"_0", name+"_1", name))
+	}
 	for j, kind := range types {
 		for i := 0; kind == series.Bool && i < rows && len(t.Warnings) == 0; i++ {
 			if df.Elem(i, j).IsNA() {
@@ -53,6 +57,20 @@ func Frame(df dataframe.DataFrame) (*Table, error) {
 		}
 	}
 	return t, nil
+}
+
+// renamedRepeat finds a name that has the endings _0 and _1 and no further one.
+func renamedRepeat(header []string) (string, bool) {
+	names := make(map[string]bool, len(header))
+	for _, name := range header {
+		names[name] = true
+	}
+	for _, name := range header {
+		if stem, ok := strings.CutSuffix(name, "_0"); ok && names[stem+"_1"] && !names[stem+"_2"] {
+			return stem, true
+		}
+	}
+	return "", false
 }
 
 // frameCell avoids Element.String for floats, which keeps only six decimals.

@@ -103,7 +103,8 @@ func (t *Table) lacksRowNames(rows []Row) bool {
 		seen[row.Cells[0]] = true
 	}
 	// If the header names the ids, the extra cell is elsewhere.
-	return !strings.EqualFold(strings.TrimSpace(rows[0].Cells[0]), "id") || rows[1].Cells[0] == "1" && !strings.Contains(rows[1].Cells[1], " ")
+	_, numbered := cell.Whole(rows[1].Cells[0])
+	return !strings.EqualFold(strings.TrimSpace(rows[0].Cells[0]), "id") || numbered && !strings.Contains(rows[1].Cells[1], " ")
 }
 
 // findHeader returns the first row as wide as the table, unless one near it is more like a header.

@@ -3,6 +3,8 @@ package table
 import (
 	"bytes"
 	"strings"
+
+	"github.com/nmfkit/nmfkit/dataset/internal/cell"
 )
 
 // HeadSize is how much of a file is looked at to detect its form.
@@ -51,7 +53,7 @@ func evenShare(head []byte, separator rune) float64 {
 			break
 		}
 		if n := extent(cells); n > 0 && cells[0] != "#" && !strings.HasPrefix(cells[0], "# ") {
-			if widths = append(widths, len(cells)); isValue(cells[n-1]) {
+			if widths = append(widths, len(cells)); cell.Classify(cells[n-1]) != cell.Other || cell.IsDate(cells[n-1]) {
 				numeric++
 			}
 		}

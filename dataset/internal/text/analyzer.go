@@ -104,11 +104,17 @@ func (a *Analyzer) isNoise(form string) bool {
 		return a.japanese // Particles and endings; content is in Han and katakana.
 	case script == han:
 		return a.chinese && strings.ContainsAny(form, "的了是我你他她它们們这這那吗嗎呢吧也很")
-	case !strings.ContainsFunc(form, unicode.IsLetter):
+	case !unicode.IsLetter(first) && isNumeral(form):
 		return !a.KeepNumbers || !isWordLike(form)
 	}
 	// One Hangul syllable is a whole word.
 	return utf8.RuneCountInString(form) < a.MinLength && !unicode.Is(unicode.Hangul, first)
+}
+
+// isNumeral reports whether a word has no letters, or is like 21st or 8pm.
+func isNumeral(form string) bool {
+	ending := strings.TrimLeftFunc(form, func(r rune) bool { return !unicode.IsLetter(r) })
+	return slices.Contains([]string{"", "st", "nd", "rd", "th", "am", "pm"}, ending)
 }
 
 // form returns a word in lower case, with one spelling of accents, ligatures

@@ -1,7 +1,9 @@
 package text
 
 import (
+	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strings"
 )
 
@@ -9,52 +11,78 @@ import (
 // word only once. Looking words up is the heart of tokenizing, and most fit in
 // two machine words, where an open table is a few times faster than a map.
 type wordCache struct {
-	slots []slot // a power of two, at most half full
-	used  int
-	long  map[string]*entry
+	slots   []slot // a power of two, at most half full
+	used    int
+	long    map[string]*entry
+	touched uint64 // keeps the compiler from dropping the loads of keysOf
 }
 
 type slot struct {
-	key [2]uint64 // zero if the slot is free
+	key wordKey
 	entry
 }
 
 type entry struct {
 	form, term int32 // term is dropped for a word that does not count
-	uses       int64 // zero until the word has been analysed
+	uses       int64 // zero in a free slot, and until the word has been analysed
 }
 
 const dropped = -1
 
-// find returns the entry for text[start:end], which is valid until the next call.
-func (c *wordCache) find(text string, start, end int) *entry {
-	n := end - start
-	if n > 16 || n == 0 || text[end-1] == 0 {
-		return c.findLong(text[start:end])
+// keysOf returns the key of each word, in the storage of keys, and brings its slot into the
+// processor's cache: in a loop with no branch to guess, those loads overlap.
+func (c *wordCache) keysOf(keys []wordKey, text string, spans []span) []wordKey {
+	keys = slices.Grow(keys[:0], len(spans))[:len(spans)]
+	for i, s := range spans {
+		keys[i] = keyOf(text, s)
 	}
-	var key [2]uint64
-	if start+16 <= len(text) {
-		key = [2]uint64{load64(text[start:]) & keyMasks[n][0], load64(text[start+8:]) & keyMasks[n][1]}
-	} else {
-		for i := range n {
-			key[i/8] |= uint64(text[start+i]) << (i % 8 * 8)
-		}
+	var touched uint64
+	for _, key := range keys {
+		touched |= c.slots[key.hash()&uint64(len(c.slots)-1)].key.lo
+	}
+	c.touched = touched
+	return keys
+}
+
+// A wordKey holds the bytes of a short word. It is zero for a long one.
+type wordKey struct{ lo, hi uint64 }
+
+func keyOf(text string, s span) wordKey {
+	n := s.end - s.start
+	switch {
+	case n > 16 || n == 0 || text[s.end-1] == 0:
+		return wordKey{}
+	case s.start+16 <= len(text):
+		word := text[s.start : s.start+16]
+		return wordKey{load64(word) & keyMasks[n].lo, load64(word[8:]) & keyMasks[n].hi}
+	}
+	var padded [16]byte
+	copy(padded[:], text[s.start:s.end])
+	return wordKey{binary.LittleEndian.Uint64(padded[:]), binary.LittleEndian.Uint64(padded[8:])}
+}
+
+func (k wordKey) hash() uint64 {
+	hi, lo := bits.Mul64(k.lo^0x9e3779b97f4a7c15, k.hi^0xd6e8feb86659fd93)
+	return hi ^ lo
+}
+
+// add returns the entry for a word that is long or new. It is valid until the next call.
+func (c *wordCache) add(key wordKey, word string) *entry {
+	if key == (wordKey{}) {
+		return c.findLong(word)
+	}
+	if c.used++; 2*c.used > len(c.slots) {
+		c.grow()
 	}
 	s := c.slot(key)
-	if s.key != key {
-		if c.used++; 2*c.used > len(c.slots) {
-			c.grow()
-			s = c.slot(key)
-		}
-		s.key = key
-	}
+	s.key = key
 	return &s.entry
 }
 
 // keyMasks keeps the first n bytes of a key.
-var keyMasks = func() (masks [17][2]uint64) {
+var keyMasks = func() (masks [17]wordKey) {
 	for n := range masks {
-		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(0, n-8)) - 1}
+		masks[n] = wordKey{1<<(8*n) - 1, 1<<(8*max(0, n-8)) - 1}
 	}
 	return masks
 }()
@@ -66,11 +94,10 @@ func load64(s string) uint64 {
 }
 
 // slot returns the slot that holds key, or the free one where it belongs.
-func (c *wordCache) slot(key [2]uint64) *slot {
-	hi, lo := bits.Mul64(key[0]^0x9e3779b97f4a7c15, key[1]^0xd6e8feb86659fd93)
-	for i := hi ^ lo; ; i++ {
+func (c *wordCache) slot(key wordKey) *slot {
+	for i := key.hash(); ; i++ {
 		s := &c.slots[i&uint64(len(c.slots)-1)]
-		if (s.key[0]^key[0])|(s.key[1]^key[1]) == 0 || s.key[0]|s.key[1] == 0 {
+		if (s.key.lo^key.lo)|(s.key.hi^key.hi) == 0 || s.uses == 0 {
 			return s
 		}
 	}
@@ -80,7 +107,7 @@ func (c *wordCache) grow() {
 	old := c.slots
 	c.slots = make([]slot, 2*len(old))
 	for _, s := range old {
-		if s.key != [2]uint64{} {
+		if s.uses > 0 {
 			*c.slot(s.key) = s
 		}
 	}

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -206,6 +207,7 @@ type worker struct {
 	cache    wordCache
 	stats    []termStat
 	spans    []span
+	keys     [128]wordKey
 	ids      []int32 // the terms of the current text, in order
 }
 
@@ -231,22 +233,32 @@ func (w *worker) count(b *batch) {
 
 func (w *worker) addWords(text string, spans []span) {
 	n := len(w.ids)
-	ids := append(w.ids, make([]int32, len(spans))...)
-	for _, s := range spans {
-		e := w.cache.find(text, s.start, s.end)
-		if e.uses == 0 {
-			e.term = dropped
-			if form, key, ok := w.analyzer.analyze(text[s.start:s.end]); ok {
-				e.form, e.term = w.lexicon.word(form, key)
+	ids := slices.Grow(w.ids, len(spans))[:n+len(spans)]
+	for run := range slices.Chunk(spans, len(w.keys)) {
+		for i, key := range w.cache.keysOf(w.keys[:], text, run) {
+			e := &w.cache.slot(key).entry
+			if e.uses == 0 {
+				e = w.meet(key, text[run[i].start:run[i].end])
 			}
-		}
-		e.uses++
-		// Stop words come at random, so this is written to need no branch.
-		if ids[n] = e.term; e.term != dropped {
-			n++
+			e.uses++
+			// Stop words come at random, so they are skipped without a branch.
+			ids[n] = e.term
+			n += 1 + int(e.term>>31)
 		}
 	}
 	w.ids = ids[:n]
+}
+
+// meet returns the entry of a word that is long or new.
+func (w *worker) meet(key wordKey, word string) *entry {
+	e := w.cache.add(key, word)
+	if e.uses == 0 {
+		e.term = dropped
+		if form, key, ok := w.analyzer.analyze(word); ok {
+			e.form, e.term = w.lexicon.word(form, key)
+		}
+	}
+	return e
 }
 
 // emit turns the terms of the current text into a row.
@@ -260,14 +272,14 @@ func (w *worker) emit(entries *assemble.Entries, row int32) {
 			w.stats = append(w.stats, make([]termStat, int(id)+1-len(w.stats))...)
 		}
 		stat := &w.stats[id]
-		if w.ids[distinct] = id; stat.inText == 0 {
-			distinct++
-		}
+		w.ids[distinct] = id
+		distinct += int(uint32(stat.inText-1) >> 31) // if this is its first use
 		stat.inText++
 	}
-	for _, id := range w.ids[:distinct] {
+	added := entries.Extend(distinct)
+	for p, id := range w.ids[:distinct] {
 		stat := &w.stats[id]
-		entries.Add(row, id, float64(stat.inText))
+		added.Row[p], added.Col[p], added.Value[p] = row, id, float64(stat.inText)
 		*stat = termStat{texts: stat.texts + 1, uses: stat.uses + int(stat.inText)}
 	}
 	w.ids = w.ids[:0]

@@ -2,6 +2,7 @@
 package text
 
 import (
+	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -49,6 +50,10 @@ func segment(spans []span, text string) []span {
 			at++
 			continue
 		}
+		if n := lettersAt(text, at); n > 0 && byteClass[text[at+n]] == 0 {
+			spans, at = append(spans, span{at, at + n}), at+n+1
+			continue
+		}
 		if class != beyondASCII {
 			if end, ok := asciiWord(text, at); ok {
 				spans, at = append(spans, span{at, end}), end
@@ -60,6 +65,24 @@ func segment(spans []span, text string) []span {
 		spans, at = segmentUnicode(spans, text, at, false)
 	}
 	return spans
+}
+
+// lettersAt counts the ASCII letters from a position, up to 16, without a branch
+// on each. Most words are just that. It returns 0 near the end of the text.
+func lettersAt(text string, at int) int {
+	if at+16 >= len(text) {
+		return 0
+	}
+	text = text[at : at+16]
+	first, second := leadingLetters(load64(text)), leadingLetters(load64(text[8:]))
+	return first + second*(first/8)
+}
+
+func leadingLetters(eight uint64) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	lower := eight&^highs | 0x20*ones
+	letters := (lower + (0x80-'a')*ones) &^ (lower + (0x7f-'z')*ones) &^ eight
+	return bits.TrailingZeros64(^letters&highs) / 8
 }
 
 // asciiWord returns the end of the word at start, unless a character beyond ASCII might extend it.
