@@ -92,8 +92,7 @@ func TestTrends(t *testing.T) {
 	if alarms > 5 {
 		t.Errorf("%d of 100 constant shares have a trend", alarms)
 	}
-	step := func(at float64) float64 { return math.Round(at) }
-	if got := succeed(withCourse(step, 1, 1).PeriodShares()).Trends[0].Shape; got != Rising {
+	if got := succeed(withCourse(math.Round, 1, 1).PeriodShares()).Trends[0].Shape; got != Rising {
 		t.Errorf("with one row per period: got %v, want rising", got)
 	}
 }

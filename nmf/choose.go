@@ -2,6 +2,7 @@ package nmf
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
@@ -58,6 +59,29 @@ func Choose(x *dataset.Matrix, r Request) (Plan, error) {
 		plan.Notes = append(plan.Notes, fmt.Sprintf("weighting: %v, because %s (--weight)", plan.Weighting, reason))
 	}
 	return plan, checkOptions(plan.Options, x)
+}
+
+// ChooseForBatches is Choose for FitBatches, which has only the classic model.
+func ChooseForBatches(ctx context.Context, batches Batches, r Request) (Plan, error) {
+	var telling *dataset.Matrix
+	// A table is counts, or 0/1, only if every block is.
+	for b := 0; b < batches.Len() && ctx.Err() == nil; b++ {
+		block, err := batches.Block(b)
+		if err != nil {
+			return Plan{}, err
+		}
+		if telling == nil || telling.IsBinary() || !block.IsCounts() {
+			telling = block
+		}
+		if r.KeepWeighting || block.Labels().Kind != dataset.Table || !block.IsCounts() {
+			break
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return Plan{}, err
+	}
+	r.KeepKind = true
+	return Choose(telling, r)
 }
 
 // checkOptions finds the mistakes that Fit would find in the options themselves. Whether they suit x is left to Fit.

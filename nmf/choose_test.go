@@ -61,6 +61,15 @@ func TestChoose(t *testing.T) {
 	if got := succeed(Choose(datedTexts, with(Options{WarmStart: earlier}))).Options.Loss; got != KL {
 		t.Errorf("a warm start from a KL model goes on under %v", got)
 	}
+	zeroOne := data(dataset.Table, dates, 1)
+	for want, batches := range map[string]BatchList{
+		"classic tfidf": {zeroOne, counts, zeroOne},
+		"classic none":  {counts, data(dataset.Table, nil, 0.5), counts},
+	} {
+		if plan := succeed(ChooseForBatches(t.Context(), batches, Request{})); fmt.Sprint(plan.Options.Kind, plan.Weighting) != want {
+			t.Errorf("for batches: got %+v, want %s", plan, want)
+		}
+	}
 	_, err := Choose(datedTexts, with(Options{Loss: KL, Temporal: TemporalOptions{Smoothing: Fixed(1)}}))
 	wantFailure(t, err, "temporal")
 }

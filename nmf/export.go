@@ -17,6 +17,9 @@ import (
 type ExportOptions struct {
 	// ReadTime is how long the input took to read, for summary.json. The default is 0.
 	ReadTime time.Duration
+	// Batches, for a model from FitBatches or Update, are the rows to weigh for
+	// document-topics.csv. The default is the sample that the model holds.
+	Batches Batches
 }
 
 // exports are the files that Export writes.
@@ -52,7 +55,7 @@ func ExportPaths(dir string) []string {
 // formula gets an apostrophe in front. No earlier file is replaced until all five
 // are complete, and never one that the data was read from. opts may be nil.
 func (m *Model) Export(ctx context.Context, dir string, opts *ExportOptions) error {
-	e := exporter{Model: m}
+	e := exporter{Model: m, ctx: ctx}
 	if opts != nil {
 		e.ExportOptions = *opts
 	}
@@ -70,6 +73,7 @@ func (m *Model) Export(ctx context.Context, dir string, opts *ExportOptions) err
 type exporter struct {
 	*Model
 	ExportOptions
+	ctx context.Context
 }
 
 func (e exporter) header(label string) []string {
@@ -81,12 +85,34 @@ func (e exporter) header(label string) []string {
 }
 
 func (e exporter) writeDocuments(w io.Writer) error {
-	return frame.WriteRows(w, e.settings.Threads, e.header("id"), len(e.labels.IDs), func(line frame.Line, i int) frame.Line {
-		if e.timeline != nil {
-			line = line.Text(e.periodOf(i))
+	header, threads := e.header("id"), e.settings.Threads
+	if e.Batches == nil {
+		return frame.WriteRows(w, threads, header, len(e.labels.IDs), e.documentLine)
+	}
+	if err := frame.WriteRows(w, threads, header, 0, nil); err != nil {
+		return err
+	}
+	for b := range e.Batches.Len() {
+		block, err := e.Batches.Block(b)
+		if err != nil {
+			return err
 		}
-		return line.Text(e.labels.IDs[i]).Numbers(e.w.RawRowView(i)...)
-	})
+		scored, err := e.Transform(e.ctx, block)
+		if err != nil {
+			return err
+		}
+		if err := frame.AppendRows(w, threads, len(header), len(scored.labels.IDs), scored.documentLine); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Model) documentLine(line frame.Line, i int) frame.Line {
+	if m.timeline != nil {
+		line = line.Text(m.periodOf(i))
+	}
+	return line.Text(m.labels.IDs[i]).Numbers(m.w.RawRowView(i)...)
 }
 
 func (e exporter) writeTerms(w io.Writer) error {
@@ -175,6 +201,9 @@ func (e exporter) writeSummary(w io.Writer) error {
 		Input:    e.labels.Source, Coverage: e.coverage, Version: version.String(),
 	}
 	s.Rows, s.Columns = e.Dims()
+	if all := e.Streamed(); all != nil {
+		s.Rows, s.NonZeros = all.Rows, all.NonZeros
+	}
 	shares := e.TopicShares()
 	for t, name := range e.TopicNames() {
 		s.Topics = append(s.Topics, summaryTopic{t + 1, name, shares[t]})

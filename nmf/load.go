@@ -94,14 +94,10 @@ func decode(in *archive.Reader) (*Model, error) {
 func (m *Model) decodeArrays(in *archive.Reader) error {
 	rows, terms := m.Dims()
 	k := m.Rank()
-	w, h := in.Array(wFile, rows, k), in.Array(hFile, k, terms)
+	w, h, losses := in.Array(wFile, rows, k), in.Array(hFile, k, terms), in.Array(residualsFile, 2, rows)
 	var periodH []float64
 	if m.timeline != nil {
 		periodH = in.Array(periodHFile, len(m.timeline.Names), k, terms)
-	}
-	var losses []float64
-	if in.Has(residualsFile) {
-		losses = in.Array(residualsFile, 2, rows)
 	}
 	if err := in.Err(); err != nil {
 		return err
@@ -110,9 +106,7 @@ func (m *Model) decodeArrays(in *archive.Reader) error {
 	for period := range slices.Chunk(periodH, k*terms) {
 		m.periodH = append(m.periodH, mat.NewDense(k, terms, period))
 	}
-	if losses != nil {
-		m.memo.residuals.set(&residuals{losses[:rows], losses[rows:]})
-	}
+	m.memo.residuals.set(&residuals{losses[:rows], losses[rows:]})
 	return nil
 }
 
@@ -131,7 +125,7 @@ func (m *Model) inconsistency() string {
 	case m.Iterations() == 0 || len(m.history.Parts) == 0 ||
 		slices.ContainsFunc(m.history.Parts, func(s Series) bool { return len(s.Values) != m.Iterations() }):
 		return "losses"
-	case q == nil || len(q.Exclusivity) != k || len(q.UMass) != len(q.NPMI) || q.NPMI != nil && len(q.NPMI) != k:
+	case q == nil || len(q.Exclusivity) != k || len(q.UMass) != k || len(q.NPMI) != k:
 		return "quality scores"
 	case m.stream != nil && (len(m.stream.Sums) != k || len(m.stream.Gram) != k*k):
 		return "sums over the streamed rows"
@@ -139,7 +133,7 @@ func (m *Model) inconsistency() string {
 		return "stability scores or ranks"
 	case m.Kind() == Logistic && len(m.intercept) != 1 && len(m.intercept) != terms, m.Kind() != Logistic && m.intercept != nil:
 		return "intercepts"
-	case m.Kind() == Temporal && !(isTimelineOf(m.timeline, rows) && m.receiversFit()):
+	case m.Kind() == Temporal && (!isTimelineOf(m.timeline, rows) || !m.receiversFit()):
 		return "periods"
 	}
 	return ""

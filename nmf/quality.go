@@ -16,12 +16,11 @@ type Quality struct {
 	// pointwise mutual information across documents: near -1 if they never meet,
 	// 0 if they are independent, 1 if they only occur together. It is gensim's
 	// c_npmi with a window that spans the document. Terms that no document holds
-	// are left out, and a topic with no pair left scores 0. NPMI and UMass are
-	// nil if the model never had its whole matrix in memory.
-	NPMI []float64 `json:"npmi,omitempty"`
+	// are left out, and a topic with no pair left scores 0.
+	NPMI []float64 `json:"npmi"`
 	// UMass is the mean log probability that a document holds a term, given that
 	// it holds a heavier one. It is gensim's u_mass, and at most 0.
-	UMass []float64 `json:"umass,omitempty"`
+	UMass []float64 `json:"umass"`
 	// Exclusivity is the mean of p(term|topic) over its sum across topics: 1 if no other topic uses the terms.
 	Exclusivity []float64 `json:"exclusivity"`
 	// Diversity is the share of all topics' terms that are distinct.
@@ -51,7 +50,7 @@ func (m *Model) MeasureQuality(opts QualityOptions) (*Quality, error) {
 		return nil, fmt.Errorf("topics cannot be scored on %d terms: give from 2 to %d (QualityOptions.Terms)", n, maxQualityTerms)
 	}
 	if reference == nil {
-		return nil, errors.New("the model does not hold its data: give the documents to count terms in (QualityOptions.Reference)")
+		return nil, errors.New("a loaded model does not hold its data: give the documents to count terms in (QualityOptions.Reference)")
 	}
 	return m.score(m.topColumns(n), reference), nil
 }
@@ -70,9 +69,6 @@ func (m *Model) score(topics [][]int, reference *dataset.Matrix) *Quality {
 		listed += len(columns)
 	}
 	q.Diversity = float64(len(distinct)) / float64(max(listed, 1))
-	if reference == nil {
-		return q
-	}
 	if reference != m.x {
 		topics = renumber(topics, placesIn(reference.Labels().Terms, m.labels.Terms))
 	}

@@ -19,13 +19,9 @@ type Outlier struct {
 	Excerpt     string // of its text, if there is one: see StoredDocuments
 }
 
-// Outliers returns the n rows with the largest loss. It returns none if the
-// model never had its whole matrix in memory.
+// Outliers returns the n rows with the largest loss.
 func (m *Model) Outliers(n int) []Outlier {
 	r := m.rowResiduals()
-	if r == nil {
-		return nil
-	}
 	var outliers []Outlier
 	for _, i := range top.Indices(r.loss, n) {
 		outliers = append(outliers, Outlier{i, m.labels.IDs[i], r.loss[i], r.unexplained(i), m.excerpt(i)})
@@ -45,9 +41,6 @@ func (r *residuals) unexplained(i int) float64 {
 
 func (m *Model) rowResiduals() *residuals {
 	return m.memo.residuals.get(func() *residuals {
-		if m.x == nil {
-			return nil
-		}
 		x, threads := cellsOf(m.x), m.settings.Threads
 		loss := residual.Loss{Beta: m.settings.beta(), Intercept: m.intercept}
 		topics, index := []*mat.Dense{m.h}, []int(nil)

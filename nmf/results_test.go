@@ -187,7 +187,7 @@ func TestQuality(t *testing.T) {
 
 func TestResidualsAddUpToTheLoss(t *testing.T) {
 	for name, m := range everyKind(t) {
-		table := succeed(m.Residuals())
+		table := m.Residuals()
 		losses, want := table.Col("loss").Float(), m.history.Parts[0].Values[m.Iterations()-1]
 		if got := floats.Sum(losses); math.Abs(got-want) > 1e-5*want {
 			t.Errorf("%s: the rows' losses add up to %v, want %v", name, got, want)
@@ -250,7 +250,7 @@ func TestExcerptsShowTheTerms(t *testing.T) {
 	filler := strings.Repeat("lorem ipsum\n", 200)
 	for text, want := range map[string]string{
 		"":                   "^$",
-		"  A short\n text. ": `^A short text\.$`,
+		"A  short\n text.\n": `^A short text\.$`,
 		filler:               "^lorem ipsum .* …$",
 		filler + "War, and more (war) for КОТ" + " " + filler: `^… .* War, and more \(war\) for КОТ lorem .* …$`,
 		strings.Repeat("主题", 50_000):                          "^(主题){180} …$",

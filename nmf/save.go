@@ -91,9 +91,8 @@ func (m *Model) Write(w io.Writer) error {
 	if receivers := m.silentReceivers(); receivers != nil {
 		out.JSON(receiversFile, receivers)
 	}
-	if r := m.rowResiduals(); r != nil {
-		out.Array(residualsFile, []int{2, rows}, 2, func(i int) []float64 { return [][]float64{r.loss, r.baseline}[i] })
-	}
+	r := m.rowResiduals()
+	out.Array(residualsFile, []int{2, rows}, 2, func(i int) []float64 { return [][]float64{r.loss, r.baseline}[i] })
 	if excerpts := m.storedExcerpts(); len(excerpts) > 0 {
 		out.JSON(excerptsFile, excerpts)
 	}

@@ -1,8 +1,6 @@
 package nmf
 
 import (
-	"errors"
-	"math"
 	"slices"
 	"strconv"
 
@@ -113,23 +111,15 @@ func tableOf(b *Breakdown, err error) (dataframe.DataFrame, error) {
 // Quality returns Shares with the columns npmi, umass and exclusivity. See TopicQuality.
 func (m *Model) Quality() dataframe.DataFrame {
 	q := m.TopicQuality()
-	npmi, umass := q.NPMI, q.UMass
-	if npmi == nil {
-		npmi = slices.Repeat([]float64{math.NaN()}, m.Rank())
-		umass = npmi
-	}
-	return m.Shares().CBind(dataframe.New(frame.Floats("npmi", npmi), frame.Floats("umass", umass), frame.Floats("exclusivity", q.Exclusivity)))
+	return m.Shares().CBind(dataframe.New(frame.Floats("npmi", q.NPMI), frame.Floats("umass", q.UMass), frame.Floats("exclusivity", q.Exclusivity)))
 }
 
 // Residuals returns every row, in the order of the input, with the columns
 // period (temporal only), id, loss and unexplained. See Outlier.
-func (m *Model) Residuals() (dataframe.DataFrame, error) {
+func (m *Model) Residuals() dataframe.DataFrame {
 	r := m.rowResiduals()
-	if r == nil {
-		return dataframe.DataFrame{}, errors.New("a streamed fit keeps no residuals: Transform the rows and take those of the result")
-	}
 	rows := upTo(len(r.loss))
-	return dataframe.New(append(m.rowColumns(rows), frame.Floats("loss", r.loss), frame.Of("unexplained", rows, r.unexplained))...), nil
+	return dataframe.New(append(m.rowColumns(rows), frame.Floats("loss", r.loss), frame.Of("unexplained", rows, r.unexplained))...)
 }
 
 // flatten joins the topics' lists, and returns the columns topic, name and rank to go with them.

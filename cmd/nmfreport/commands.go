@@ -21,7 +21,7 @@ func rootCommand(args []string) *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.SetHelpFunc(printHelp)
-	root.AddCommand(demoCommand(args), fitCommand(args), rankCommand(), transformCommand(args), reportCommand(args), showCommand(), compareCommand(), kernelCommand())
+	root.AddCommand(demoCommand(args), fitCommand(args), rankCommand(), transformCommand(args), updateCommand(args), reportCommand(args), showCommand(), compareCommand(), kernelCommand())
 	return root
 }
 
@@ -43,7 +43,7 @@ nmfreport speeches.csv -k auto --by party -o speeches.html
 nmfreport posts.jsonl --loss kl --seed-words "Sport=match,league" --export out
 nmfreport contacts.csv --undirected --period hour --figures figures`,
 	}, func(ctx context.Context, files []string) error { return j.analyze(ctx, files[0]) },
-		j.resultFlags, j.reportFlags, j.runFlags, j.modelFlags, j.rankFlags, j.stabilityFlags, j.classicFlags, j.temporalFlags, j.logisticFlags, j.fileFlags, j.columnFlags, j.textFlags)
+		j.resultFlags, j.reportFlags, j.runFlags, j.modelFlags, j.rankFlags, j.stabilityFlags, j.classicFlags, j.temporalFlags, j.logisticFlags, j.streamFlags, j.fileFlags, j.columnFlags, j.textFlags)
 }
 
 func demoCommand(args []string) *cobra.Command {
@@ -63,7 +63,7 @@ func fitCommand(args []string) *cobra.Command {
 		Short:   "Fit a model and export its numbers, with no report",
 		Example: "nmfreport fit counts.mtx -k 50 --loss kl --export out",
 	}, func(ctx context.Context, files []string) error { return j.analyze(ctx, files[0]) },
-		j.resultFlags, j.runFlags, j.modelFlags, j.rankFlags, j.stabilityFlags, j.classicFlags, j.temporalFlags, j.logisticFlags, j.fileFlags, j.columnFlags, j.textFlags)
+		j.resultFlags, j.runFlags, j.modelFlags, j.rankFlags, j.stabilityFlags, j.classicFlags, j.temporalFlags, j.logisticFlags, j.streamFlags, j.fileFlags, j.columnFlags, j.textFlags)
 }
 
 func transformCommand(args []string) *cobra.Command {

@@ -45,9 +45,14 @@ func (j *job) modelFlags(f *pflag.FlagSet) string {
 	f.Var(spelled(&j.request.Weighting), "weight", "apply this `WEIGHTING` first: none, tfidf, binary or log (default: tfidf for texts and counts, but none under kl; log for edges)")
 	f.Var(spelled(&o.Loss), "loss", "minimize this `LOSS`: frobenius, kl, is, beta or logloss (default frobenius, or logloss for the logistic model)")
 	f.Var(spelled(&o.Solver), "solver", "use this `SOLVER`: hals, extrapolated, cd, mu (or mur), lbfgs, gradient or sgd (default: the fastest)")
-	f.Var(spelled(&o.Init), "init", "begin from this `START`: nndsvd, nndsvda, nndsvdar, svd or random (default nndsvda)")
+	f.Var(spelled(&o.Init), "init", "begin from this `START`: merged, nndsvd, nndsvda, nndsvdar, svd or random (default: to suit the model)")
 	f.StringVar(&j.warmStartPath, "warm-start", "", "begin from the topics of a saved `MODEL`")
 	f.Var(whole(&o.Restarts, 0), "restarts", "make `N` more fits from random starts, and keep the best")
+	return j.stoppingFlags(f)
+}
+
+func (j *job) stoppingFlags(f *pflag.FlagSet) string {
+	o := &j.request.Options
 	f.Var(whole(&o.MaxIter, 1), "max-iter", "stop after `N` iterations (default: the solver's)")
 	f.Var(amountOrNone(&o.Tol), "tol", "stop when an iteration gains less than this `SHARE` of the loss explained; 0 runs to --max-iter (default: the solver's)")
 	f.Uint64Var(&o.Seed, "seed", 0, "draw random numbers from the seed `N`")

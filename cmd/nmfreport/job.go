@@ -29,12 +29,12 @@ type job struct {
 	stdout  io.Writer
 	console *console
 
-	read                       dataset.ReadOptions
-	request                    nmf.Request
-	warmStartPath, comparePath string
-	ranks                      nmf.RankOptions
-	chooseRank, stability      bool
-	refits                     int
+	read                          dataset.ReadOptions
+	request                       nmf.Request
+	warmStartPath, comparePath    string
+	ranks                         nmf.RankOptions
+	chooseRank, stability, stream bool
+	refits, blockRows             int
 
 	reportPath, exportDir, figuresDir string
 	title, font                       string
@@ -42,7 +42,8 @@ type job struct {
 	names, by                         []string
 	noExcerpts, quiet, verbose        bool
 
-	inputs          []string // every file read, which no output may replace
+	inputs          []string    // every file read, which no output may replace
+	batches         nmf.Batches // all rows, where the model holds a sample
 	other           *nmf.Model
 	notes, warnings []string
 	readTime        time.Duration
@@ -50,8 +51,8 @@ type job struct {
 
 // analyze fits a model to a file, or to the demo corpus, and publishes it.
 func (j *job) analyze(ctx context.Context, input string) error {
-	if err := j.prepare(input); err != nil {
-		return err
+	if j.stream || j.blockRows > 0 {
+		return j.analyzeBlocks(ctx, input)
 	}
 	x, err := j.readInput(ctx, input)
 	if err != nil {
@@ -86,17 +87,9 @@ func (j *job) fit(ctx context.Context, x *dataset.Matrix, opts nmf.Options) (mod
 }
 
 func (j *job) transform(ctx context.Context, modelPath, input string) error {
-	saved, err := j.load(modelPath)
+	saved, err := j.loadToApply(modelPath)
 	if err != nil {
 		return err
-	}
-	if err := j.prepare(input); err != nil {
-		return err
-	}
-	recipe := saved.Recipe()
-	j.read.Recipe = &recipe
-	if timeline := saved.Timeline(); timeline != nil {
-		j.read.Period = cmp.Or(j.read.Period, timeline.Period) // New edges add up as the model's did.
 	}
 	x, err := j.readInput(ctx, input)
 	if err != nil {
@@ -167,7 +160,24 @@ func (j *job) load(path string) (*nmf.Model, error) {
 	return nmf.Load(path)
 }
 
+// loadToApply loads a model, and arranges for the input to be read as the model's data was.
+func (j *job) loadToApply(path string) (*nmf.Model, error) {
+	saved, err := j.load(path)
+	if err != nil {
+		return nil, err
+	}
+	recipe := saved.Recipe()
+	j.read.Recipe = &recipe
+	if timeline := saved.Timeline(); timeline != nil {
+		j.read.Period = cmp.Or(j.read.Period, timeline.Period) // New edges add up as the model's did.
+	}
+	return saved, nil
+}
+
 func (j *job) readInput(ctx context.Context, input string) (x *dataset.Matrix, err error) {
+	if err := j.prepare(input); err != nil {
+		return nil, err
+	}
 	j.console.status("reading")
 	start := time.Now()
 	switch input {
@@ -182,12 +192,17 @@ func (j *job) readInput(ctx context.Context, input string) (x *dataset.Matrix, e
 		return nil, err
 	}
 	j.readTime = time.Since(start)
+	return x, j.accept(x)
+}
+
+// accept passes on what was noticed while reading x, and checks the flags against it.
+func (j *job) accept(x *dataset.Matrix) error {
 	j.note(x.Notes()...)
 	j.warn(x.Warnings()...)
 	if err := j.checkLabels(x.Labels()); err != nil {
-		return nil, err
+		return err
 	}
-	return x, j.protect(x.Files()...)
+	return j.protect(x.Files()...)
 }
 
 // checkLabels finds the flags that do not suit the data, so that their errors need not wait for the fit.
@@ -205,15 +220,20 @@ func (j *job) checkLabels(labels dataset.Labels) error {
 	return nil
 }
 
-// plan settles what the flags leave open, and returns the weighted data with the options to fit it by.
-func (j *job) plan(x *dataset.Matrix) (*dataset.Matrix, nmf.Options, error) {
+// completeRequest adds to the request what follows from which flags were given.
+func (j *job) completeRequest() nmf.Request {
 	r := j.request
 	r.KeepKind, r.KeepWeighting = j.flags.Changed("model"), j.flags.Changed("weight")
 	if j.flags.Changed("beta") && r.Options.Loss == nmf.DefaultLoss {
 		r.Options.Loss = nmf.BetaDivergence
 	}
 	r.Options.Temporal.Period, r.Options.Progress = j.read.Period, j.console.progress
-	plan, err := nmf.Choose(x, r)
+	return r
+}
+
+// plan settles what the flags leave open, and returns the weighted data with the options to fit it by.
+func (j *job) plan(x *dataset.Matrix) (*dataset.Matrix, nmf.Options, error) {
+	plan, err := nmf.Choose(x, j.completeRequest())
 	j.note(plan.Notes...)
 	if err != nil {
 		return nil, plan.Options, usageError{err}

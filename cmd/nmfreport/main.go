@@ -62,17 +62,15 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
 
 	cmd, err := root.ExecuteContextC(ctx)
-	_, misused := errors.AsType[usageError](err)
-	message, status := "", statusFailed
-	switch {
-	case err == nil || errors.Is(err, syscall.EPIPE):
+	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return statusOK
+	}
+	message, status := err.Error(), statusFailed
+	switch _, misused := errors.AsType[usageError](err); {
 	case ctx.Err() != nil:
 		message, status = "interrupted", statusInterrupted
 	case misused || !parsed:
 		message, status = fmt.Sprintf("%v (see %s --help)", err, cmd.CommandPath()), statusUsage
-	default:
-		message = err.Error()
 	}
 	_, _ = fmt.Fprintln(stderr, "nmfreport:", oneLine(message))
 	return status

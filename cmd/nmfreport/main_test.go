@@ -184,9 +184,27 @@ func TestComparingRanks(t *testing.T) {
 	wantAll(t, mustRun(t, "rank texts.csv -k 2 --loss kl").stdout, `\A.*\n +1 .*\n +2 .*\n\n`)
 
 	for _, ranks := range []string{"auto", "2,3,6"} {
-		wantAll(t, mustRun(t, "fit texts.csv --model classic --export out -k "+ranks).stdout, `\A(.*\n){3}\z`)
+		wantAll(t, mustRun(t, "fit texts.csv --model classic --max-terms 12 --folds 3 --export out -k "+ranks).stdout, `\A(.*\n){3}\z`)
 		wantAll(t, read(t, "out/ranks.csv"), `^3,.*,true$`)
 	}
+}
+
+func TestStreamingAndUpdating(t *testing.T) {
+	inStudy(t)
+	_, rows, _ := strings.Cut(read(t, "texts.csv"), "\n")
+	write(t, "many.csv", "number,year,party,text\n"+strings.Repeat(rows, 40))
+	r := mustRun(t, "many.csv --id none -k 3 --stream --block-rows 400 --export out --names First")
+	wantAll(t, r.stderr, "Classic NMF: 3 topics, 3,600 documents .* a sample of")
+	wantAll(t, r.stdout, "army", "school", "budget")
+	wantAll(t, read(t, "out/document-topics.csv"), `\Aid,topic_1,topic_2,topic_3\n1,(.*\n)+3600,.*\n\z`)
+	wantAll(t, read(t, "out/summary.json"), `"rows": 3600,`, `"weight": "tfidf"`)
+
+	write(t, "new.csv", "id,text\na,army navy zeppelin\nb,army fleet\n")
+	r = mustRun(t, "update out new.csv --export updated")
+	wantAll(t, r.stderr, "20.0% of the input is unknown")
+	wantAll(t, r.stdout, `^  1 .*First: `, "school")
+	wantAll(t, read(t, "updated/document-topics.csv"), `\Aid,.*\na,.*\nb,.*\n\z`)
+	wantAll(t, read(t, "updated/summary.json"), `"rows": 3602,`)
 }
 
 func TestShowPrintsEveryTable(t *testing.T) {
@@ -249,7 +267,8 @@ func TestErrorsAreOneLineWithAStatus(t *testing.T) {
 		"show similar out":                     "2 .*--id",
 		"show drift out":                       "1 .*temporal",
 		"fit texts.csv":                        "2 .*--export DIR",
-		"transfrom out texts.csv":              `2 .*did you mean "transform"`,
+		"tronsform out texts.csv":              `2 .*did you mean "transform"`,
+		"texts.csv --stream -k auto":           "2 .*drop --stream",
 		"dmeo":                                 `2 .*did you mean "demo"`,
 		"transform out --export x":             "2 .*INPUT is missing",
 		"absent.csv":                           "1 .*absent.csv",

@@ -108,7 +108,7 @@ func (j *job) dress(m *nmf.Model) (_ *nmf.Model, err error) {
 }
 
 func (j *job) export(ctx context.Context, m *nmf.Model, groups []*nmf.Breakdown) error {
-	if err := m.Export(ctx, j.exportDir, &nmf.ExportOptions{ReadTime: j.readTime}); err != nil {
+	if err := m.Export(ctx, j.exportDir, &nmf.ExportOptions{ReadTime: j.readTime, Batches: j.batches}); err != nil {
 		return err
 	}
 	var files []atomicfile.File

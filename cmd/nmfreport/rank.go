@@ -64,9 +64,6 @@ func (j *job) setRanks(text string) error {
 }
 
 func (j *job) compareRanks(ctx context.Context, input string) error {
-	if err := j.prepare(input); err != nil {
-		return err
-	}
 	x, err := j.readInput(ctx, input)
 	if err != nil {
 		return err

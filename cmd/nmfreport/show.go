@@ -39,7 +39,7 @@ var tables = []struct {
 	{"quality", "each topic's coherence and exclusivity", func(q *query) (table, error) { return q.Quality(), nil }},
 	{"shares", "the topics' shares over time, or --by a column", (*query).shares},
 	{"probabilities", "each document's topic shares, which under KL are probabilities", func(q *query) (table, error) { return q.DocumentShares(), nil }},
-	{"residuals", "each document's loss, to find outliers", func(q *query) (table, error) { return q.Residuals() }},
+	{"residuals", "each document's loss, to find outliers", func(q *query) (table, error) { return q.Residuals(), nil }},
 	{"similar", "the documents most like the one of --id", (*query).similar},
 	{"fitted", "the fitted cells of each --id, missing ones included", (*query).fitted},
 	{"period-terms", "temporal: each topic's top terms in each period", func(q *query) (table, error) { return q.TopTermsByPeriod(q.n, q.topics()...) }},

@@ -73,7 +73,7 @@ func count[T sparse.Float](x *sparse.Matrix[T], topics [][]int, threads int) [][
 		for i := lo; i < hi; i++ {
 			index, value := x.Row(i)
 			for p, j := range index {
-				if !seated[j] || !(value[p] > 0) {
+				if counts := seated[j] && value[p] > 0; !counts {
 					continue
 				}
 				for _, s := range seats[j] {

@@ -71,7 +71,12 @@ func WriteRows(w io.Writer, threads int, header []string, n int, row func(line L
 	if _, err := w.Write(line.End()); err != nil {
 		return err
 	}
-	chunkRows := max(1, 1<<14/len(header))
+	return AppendRows(w, threads, len(header), n, row)
+}
+
+// AppendRows is WriteRows without the header, for rows of the given number of cells.
+func AppendRows(w io.Writer, threads, cells, n int, row func(line Line, i int) Line) error {
+	chunkRows := max(1, 1<<14/cells)
 	chunks := make([]Line, 8*parallel.Threads(threads))
 	for first := 0; first < n; first += len(chunks) * chunkRows {
 		rows := min(n-first, len(chunks)*chunkRows)
