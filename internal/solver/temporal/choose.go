@@ -2,8 +2,10 @@ package temporal
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 
 	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/parallel"
@@ -23,6 +25,8 @@ var ladder = []float64{100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01}
 const (
 	// untried is the smoothing of data that leaves nothing to hold out, or nothing to smooth.
 	untried = 0.3
+	// slack is the share of what the best trial explains (or leaves, if that is less) given up for smoother topics.
+	slack = 0.02
 	// heldOneIn rows is held out.
 	heldOneIn = 5
 	// mostSampledCells bounds the cost of choosing. A sample is fitted with the lt of the
@@ -76,13 +80,21 @@ func (f *Fitter) ChooseSmoothing(ctx context.Context, p Penalty, k int, seed uin
 // MostTrials is how many values ChooseSmoothing tries at most.
 func MostTrials() int { return len(ladder) }
 
+// smoothestOfTheBest reads off, between the trials and to one digit, the largest smoothing that is nearly as good as the best.
 func smoothestOfTheBest(trials []Trial) float64 {
 	best := trials[0].Explained
 	for _, trial := range trials {
 		best = max(best, trial.Explained)
 	}
-	enough := best - Knob["slack"]*max(0, min(best, 1-best))
-	return trials[slices.IndexFunc(trials, func(t Trial) bool { return t.Explained >= enough })].Smoothing
+	enough := best - slack*max(0, min(best, 1-best))
+	first := slices.IndexFunc(trials, func(t Trial) bool { return t.Explained >= enough })
+	if first == 0 {
+		return trials[0].Smoothing
+	}
+	good, poor := trials[first], trials[first-1]
+	smoothing := good.Smoothing * math.Pow(poor.Smoothing/good.Smoothing, (good.Explained-enough)/(good.Explained-poor.Explained))
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(smoothing, 'g', 1, 64), 64)
+	return rounded
 }
 
 // split deals the rows of each filled period at random. Every period keeps at least one.

@@ -14,7 +14,7 @@ import (
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
-var Knob = map[string]float64{"ptol": 1e-3, "oh": 0.4, "ow": 0.4, "sweeps": 1, "ctol": 3e-3, "citer": 8, "slack": 0.02}
+var Knob = map[string]float64{"ptol": 1e-3, "oh": 0.9, "ow": 0.7, "sweeps": 1, "ctol": 3e-3, "citer": 8, "slack": 0.02}
 
 func newPooledFitter(x *sparse.Matrix[float64], largestRank, threads int) *classic.Fitter {
 	return classic.NewFitter(classic.Problem{Data: classic.NewData(x, classic.Frobenius)}, largestRank, threads)
