@@ -91,8 +91,8 @@ func (o *Options) admitTemporal() error {
 
 // settleTemporal checks the temporal model's options, and fills in their defaults. Smoothing stays nil if it is to be chosen.
 func (o *Options) settleTemporal() error {
-	// Long before this the topics stop changing; past it, single precision overflows.
-	const largestWeight = 1e9
+	// Long before this the topics stop changing; the limit keeps the objective precise.
+	const largestWeight = 1e6
 	t := &o.Temporal
 	o.Loss, o.Solver, t.Window = cmp.Or(o.Loss, Frobenius), cmp.Or(o.Solver, HALS), cmp.Or(t.Window, 2)
 	switch {
@@ -107,7 +107,7 @@ func (o *Options) settleTemporal() error {
 		o.fillLimits(5000, 1e-6)
 	default:
 		t.Sparsity = cmp.Or(t.Sparsity, Fixed(0.05))
-		o.fillLimits(500, 1e-4)
+		o.fillLimits(500, 5e-4)
 	}
 	own := func(name, setting string, weight **float64) error {
 		if *weight == nil {
@@ -193,6 +193,9 @@ func (e *temporalEngine) fit(ctx context.Context, m *Model, start linalg.Start, 
 	m.w, m.h, m.periodH, m.penalty = r.W, r.H, r.PeriodH, r.RowPenalty
 	m.timeline, m.trials, m.settings.Temporal.Smoothing = e.timeline, e.trials, Fixed(penalty.Smoothing)
 	m.record(&r.Trace, e.fitter.Baseline(), "fit", "smoothness", "sparsity")
+	if e.opts.Solver == Multiplicative && m.Explained() < 1e-3 {
+		m.warnings = append(m.warnings, "The penalties erased the fit, because under the solver mu they depend on the data's unit: lower them (--smoothing, --sparsity), or use the default solver (--solver, Options.Solver).")
+	}
 	return nil
 }
 

@@ -138,7 +138,7 @@ type Drift struct {
 	// Topics is indexed by topic and period. It holds one minus the cosine between
 	// the topic's terms in that period and in the one before. It is NaN in a topic's
 	// first period and where it is absent (see PeriodTerms). When a topic returns,
-	// the change since it was last seen is divided by the periods that have passed.
+	// the change since it was last seen is spread evenly over the periods that have passed.
 	Topics [][]float64
 	// Mean averages Topics in each period. A topic counts by the smaller of its
 	// two shares, so that one which is barely there cannot make a peak.
@@ -166,7 +166,8 @@ func (m *Model) drift() *Drift {
 			s, t := periods[p-1], periods[p]
 			a, b := m.periodH[s].RawRowView(topic), m.periodH[t].RawRowView(topic)
 			if lengths := math.Sqrt(simd.Dot(a, a)) * math.Sqrt(simd.Dot(b, b)); lengths > 0 {
-				d.Topics[topic][t] = max(0, 1-simd.Dot(a, b)/lengths) / float64(t-s)
+				// One minus a cosine grows with the square of the angle.
+				d.Topics[topic][t] = max(0, 1-simd.Dot(a, b)/lengths) / float64((t-s)*(t-s))
 				votes[topic][t] = min(shares[s][topic], shares[t][topic])
 			}
 		}

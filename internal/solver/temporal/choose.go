@@ -23,9 +23,12 @@ type Trial struct {
 var ladder = []float64{100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01}
 
 const (
-	// untried is the smoothing of data that leaves nothing to hold out, or nothing to smooth.
-	untried = 0.3
-	// slack is the share of what the best trial explains (or leaves, if that is less) given up for smoother topics.
+	// moderate is the smoothing to prefer where held-out rows do not object. Much
+	// less lets a topic turn into another, and much more blurs its change points.
+	moderate = 0.5
+	// gentle is the smoothing at which the search compares its starts.
+	gentle = 0.1
+	// slack is the share of what the best trial explains (or leaves, if that is less) given up for that.
 	slack = 0.02
 	// heldOneIn rows is held out.
 	heldOneIn = 5
@@ -35,23 +38,24 @@ const (
 )
 
 // ChooseSmoothing fits most rows of each period at ever lower smoothing, each fit
-// starting from the last, until the other rows are explained less well. Of the
-// values that come close to the best it returns the largest, whose topics are the
-// most alike over time. c.Progress hears of each value tried.
+// starting from the last, until the other rows are explained less well. It
+// returns the smoothing to use, and the trials. c.Progress hears of each.
 func (f *Fitter) ChooseSmoothing(ctx context.Context, p Penalty, k int, seed uint64, c solver.Control) (float64, []Trial, error) {
 	kept, held := f.split(seed)
 	if len(f.filled) == 1 || p.Reach == 0 || countRows(held) == 0 || countRows(kept) < k {
-		return untried, nil, nil
+		return moderate, nil, nil
 	}
 	// Not even the start may see the rows held out, or it would flatter the smoothings that stay close to it.
 	x, kept := gather(f.data.X, kept)
-	start, err := startFrom(ctx, newPooledFitter(x, 0, c.Threads), Start{Start: linalg.Start{Rank: k, Seed: seed}}, c.Threads)
+	start, err := startFrom(ctx, newPooledFitter(x, 0, c.Threads), Start{Start: linalg.Start{Method: linalg.Merged, Rank: k, Seed: seed}}, solver.Control{Threads: c.Threads})
 	if err != nil {
 		return 0, nil, err
 	}
-	p.Smoothing = ladder[0]
-	d := newDescent(layOut[float32](x, kept, f.scale, c.Threads), kept, chain(kept, p), k, c.Threads)
-	d.begin(x, start, f.scale)
+	p.Smoothing = gentle
+	d, err := startDescent(ctx, problem[float32]{x, usedTerms(x), f.scale, layOut[float32](x, kept, f.scale, c.Threads), chain(kept, p), f.weightsAt(p, k, f.scale)}, start, c.Threads)
+	if err != nil {
+		return 0, nil, err
+	}
 	tests := make([]*slice[float32], len(held))
 	for t, data := range layOut[float32](f.data.X, held, f.scale, c.Threads) {
 		tests[t] = newSlice(data, k, d.slices[t].threads)
@@ -70,29 +74,44 @@ func (f *Fitter) ChooseSmoothing(ctx context.Context, p Penalty, k int, seed uin
 		if c.Progress != nil {
 			c.Progress(len(trials), 0)
 		}
-		if last := len(trials) - 1; last > 0 && trials[last].Explained < trials[last-1].Explained && Knob["all"] == 0 {
+		best, enough := bestOf(trials)
+		if last := len(trials) - 1; trials[last].Explained < enough || best < last && p.Smoothing < moderate {
 			break
 		}
 	}
-	return smoothestOfTheBest(trials), trials, nil
+	return pick(trials), trials, nil
 }
 
 // MostTrials is how many values ChooseSmoothing tries at most.
 func MostTrials() int { return len(ladder) }
 
-// smoothestOfTheBest reads off, between the trials and to one digit, the largest smoothing that is nearly as good as the best.
-func smoothestOfTheBest(trials []Trial) float64 {
-	best := trials[0].Explained
-	for _, trial := range trials {
-		best = max(best, trial.Explained)
+// bestOf returns the place of the best trial, and the score that counts as nearly as good.
+func bestOf(trials []Trial) (best int, enough float64) {
+	for i, trial := range trials {
+		if trial.Explained > trials[best].Explained {
+			best = i
+		}
 	}
-	enough := best - slack*max(0, min(best, 1-best))
-	first := slices.IndexFunc(trials, func(t Trial) bool { return t.Explained >= enough })
-	if first == 0 {
-		return trials[0].Smoothing
+	score := trials[best].Explained
+	return best, score - slack*max(0, min(score, 1-score))
+}
+
+// pick returns, to one digit, the smoothing closest to moderate among those
+// nearly as good as the best. It reads the values between trials off a log scale.
+func pick(trials []Trial) float64 {
+	best, enough := bestOf(trials)
+	limit := func(direction int) float64 {
+		good := trials[best]
+		for i := best + direction; i >= 0 && i < len(trials); i += direction {
+			next := trials[i]
+			if next.Explained < enough {
+				return good.Smoothing * math.Pow(next.Smoothing/good.Smoothing, (good.Explained-enough)/(good.Explained-next.Explained))
+			}
+			good = next
+		}
+		return good.Smoothing
 	}
-	good, poor := trials[first], trials[first-1]
-	smoothing := good.Smoothing * math.Pow(poor.Smoothing/good.Smoothing, (good.Explained-enough)/(good.Explained-poor.Explained))
+	smoothing := min(max(moderate, limit(1)), limit(-1))
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(smoothing, 'g', 1, 64), 64)
 	return rounded
 }
@@ -147,10 +166,7 @@ func (d *descent[T]) settle(ctx context.Context) error {
 	for _, s := range d.slices {
 		baseline += s.halfSquares
 	}
-	return new(solver.Trace).Run(ctx, solver.Control{MaxIter: int(Knob["citer"])}, solver.Stalled(Knob["ctol"], baseline, 1), func() []float64 {
-		fit, smoothness, sparsity := d.step()
-		return []float64{fit, smoothness, sparsity}
-	})
+	return d.run(ctx, new(solver.Trace), solver.Control{MaxIter: 8}, solver.Stalled(3e-3, baseline/(d.scale*d.scale), 1))
 }
 
 // explains returns the share of other rows, one slice for each period, that the topics explain.

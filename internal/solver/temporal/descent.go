@@ -2,19 +2,22 @@ package temporal
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/parallel"
 	"github.com/nmfkit/nmfkit/internal/simd"
+	"github.com/nmfkit/nmfkit/internal/solver"
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
 const (
+	// Each step goes past its optimum by this share of its length. Any share below one descends.
+	topicOvershoot, weightOvershoot = 0.9, 0.7
 	// settlingSweeps bring weights from zero close to their optimum.
 	settlingSweeps = 10
 	// faint is the share of a topic's length below which a term is dropped.
@@ -24,16 +27,25 @@ const (
 	termsPerTask = 3840
 )
 
+// problem is what a descent minimizes.
+type problem[T simd.Float] struct {
+	x       *sparse.Matrix[float64]
+	used    []float64 // see usedTerms
+	scale   float64
+	data    []*linalg.Data[T] // scale times x, for each of the linked periods
+	links   links
+	weights weights
+}
+
 // descent is block coordinate descent at work, at unit scale. An iteration costs
 // two products with X and O(periods terms k (k + reach) + rows k^2).
 //
 // Steps are over-relaxed. That speeds it up as momentum would, but never goes
 // uphill, so it needs no second copy of the topics, which are most of its memory.
 type descent[T simd.Float] struct {
-	weights    weights
-	links      links
+	problem[T]
 	k, threads int
-	h          simd.Matrix[T] // k rows for each period, then a row of ones
+	h          simd.Matrix[T] // k rows for each period, and then used
 	slices     []*slice[T]
 	rounds     [][]int         // of periods, heaviest first
 	spaces     []*workspace[T] // per worker
@@ -59,17 +71,18 @@ type workspace[T simd.Float] struct {
 	sweeper         *linalg.Sweeper[T]
 }
 
-func newDescent[T simd.Float](data []*linalg.Data[T], periods []period, links links, k, threads int) *descent[T] {
+func newDescent[T simd.Float](p problem[T], k, threads int) *descent[T] {
+	links, periods := p.links, p.links.periods
 	d := &descent[T]{
-		links: links, k: k, threads: threads, h: simd.NewMatrix[T](len(periods)*k+1, data[0].X.Cols),
+		problem: p, k: k, threads: threads, h: simd.NewMatrix[T](len(periods)*k+1, p.x.Cols),
 		slices: make([]*slice[T], len(periods)), rounds: make([][]int, links.reach+1), spaces: make([]*workspace[T], parallel.Threads(threads)),
 	}
-	ones := d.h.Row(d.h.Rows - 1)
-	for term := range ones {
-		ones[term] = 1
+	used := d.h.Row(d.h.Rows - 1)
+	for term, one := range p.used {
+		used[term] = T(one)
 	}
 	for t, threads := range innerThreads(periods, len(d.rounds), threads) {
-		d.slices[t] = newSlice(data[t], k, threads)
+		d.slices[t] = newSlice(p.data[t], k, threads)
 		d.rounds[links.round(t)] = append(d.rounds[links.round(t)], t)
 	}
 	for _, round := range d.rounds {
@@ -97,20 +110,27 @@ func (d *descent[T]) spaceOf(worker int) *workspace[T] {
 	return d.spaces[worker]
 }
 
+// run iterates, and traces the objective in the data's units.
+func (d *descent[T]) run(ctx context.Context, trace *solver.Trace, c solver.Control, converged solver.Rule) error {
+	toData := 1 / (d.scale * d.scale)
+	return trace.Run(ctx, c, converged, func() []float64 {
+		fit, smoothness, sparsity := d.step()
+		return []float64{fit * toData, smoothness * toData, sparsity * toData}
+	})
+}
+
 // step updates every period's topics and then its weights, and returns the parts of the objective.
 func (d *descent[T]) step() (fit, smoothness, sparsity float64) {
 	for _, round := range d.rounds {
 		parallel.For(d.threads, len(round), func(worker, task int) {
 			space, t := d.spaceOf(worker), round[task]
 			d.updateTopics(space, t)
-			d.weigh(space, t, d.slices[t], int(Knob["sweeps"]), Knob["ow"])
+			d.weigh(space, t, d.slices[t], 1, weightOvershoot)
 		})
 	}
 	for _, s := range d.slices {
 		fit, smoothness = fit+s.fit, smoothness+d.weights.smooth*s.roughness
-		for _, sum := range s.moments.Sums {
-			sparsity += d.weights.sparse * sum
-		}
+		sparsity += d.weights.sparse * sum(s.moments.Sums)
 	}
 	return fit, smoothness, sparsity
 }
@@ -151,7 +171,7 @@ func (d *descent[T]) updateTopic(space *workspace[T], t, j int) {
 		mix.add(other*d.k+j, d.weights.smooth*strength)
 		size += d.weights.smooth * strength
 	})
-	m := Knob["oh"] / (1 + Knob["oh"]) * min(s.pulls[j], size)
+	m := topicOvershoot / (1 + topicOvershoot) * min(s.pulls[j], size)
 	mix.add(d.h.Rows-1, -faint*size).add(own, -m)
 	b := space.byTopic.Slice(j, j+1)
 	length := d.addAndClip(space, b, s.threads)
@@ -191,7 +211,7 @@ func (d *descent[T]) weigh(space *workspace[T], t int, s *slice[T], sweeps int, 
 		products[b.Task] += simd.Dot(w.Data, b.Product.Data)
 	}, nil)
 	s.moments = linalg.MomentsOf(s.w, s.threads)
-	s.fit = max(0, s.halfSquares-floats.Sum(products)+simd.Dot(s.moments.Gram, topics.Gram)/2)
+	s.fit = max(0, s.halfSquares-sum(products)+simd.Dot(s.moments.Gram, topics.Gram)/2)
 }
 
 // topics returns H of each period, in double precision.

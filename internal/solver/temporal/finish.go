@@ -35,7 +35,7 @@ func (d Data) Weights(ctx context.Context, periodH []*mat.Dense, penalty classic
 
 // Loss returns the part of the objective that measures the fit.
 func (d Data) Loss(w *mat.Dense, periodH []*mat.Dense, threads int) float64 {
-	return floats.Sum(residual.Losses(d.X, w, periodH, d.Index, residual.Loss{Beta: classic.Frobenius}, threads))
+	return sum(residual.Losses(d.X, w, periodH, d.Index, residual.Loss{Beta: classic.Frobenius}, threads))
 }
 
 // Sizes returns the sums of the columns of w within each period, indexed by period and topic.
@@ -65,19 +65,15 @@ func (f *Fitter) finish(ctx context.Context, r *Result, topics []*mat.Dense, lin
 			}
 		}
 	}
-	roughness := parallel.Sum(threads, len(topics), 1, func(_, t, _ int) (sum float64) {
+	roughness := parallel.Sum(threads, len(topics), 1, func(_, t, _ int) (total float64) {
 		links.each(t, func(s int, strength float64) {
 			if s < t {
-				sum += strength * squaredDistance(topics[s].RawMatrix().Data, topics[t].RawMatrix().Data) / 2
+				total += strength * squaredDistance(topics[s].RawMatrix().Data, topics[t].RawMatrix().Data) / 2
 			}
 		})
-		return sum
+		return total
 	})
-	total := 0.0
-	for _, weight := range r.W.RawMatrix().Data {
-		total += weight
-	}
-	r.Trace.Amend([]float64{f.data.Loss(r.W, r.PeriodH, threads), weights.smooth * roughness, weights.sparse * total})
+	r.Trace.Amend([]float64{f.data.Loss(r.W, r.PeriodH, threads), weights.smooth * roughness, weights.sparse * sum(r.W.RawMatrix().Data)})
 	return nil
 }
 
@@ -85,14 +81,22 @@ func rowPenalty(sparsity float64, k int) classic.RowPenalty {
 	return classic.RowPenalty{L1: slices.Repeat([]float64{sparsity}, k), Ridge: make([]float64, k)}
 }
 
-func squaredDistance(x, y []float64) (sum float64) {
+// sum adds values in order. The last bit of floats.Sum depends on where a slice lies in memory.
+func sum(values []float64) (total float64) {
+	for _, v := range values {
+		total += v
+	}
+	return total
+}
+
+func squaredDistance(x, y []float64) (total float64) {
 	var buffer [512]float64
 	for lo := 0; lo < len(x); lo += len(buffer) {
 		hi := min(len(x), lo+len(buffer))
 		difference := floats.SubTo(buffer[:hi-lo], x[lo:hi], y[lo:hi])
-		sum += simd.Dot(difference, difference)
+		total += simd.Dot(difference, difference)
 	}
-	return sum
+	return total
 }
 
 // interpolate returns the topics of all periods. An empty one takes them from the filled ones around it.

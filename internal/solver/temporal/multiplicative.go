@@ -24,7 +24,7 @@ import (
 // when an iteration lowers the objective by at most the share c.Tol.
 func (f *Fitter) Multiplicative(ctx context.Context, p Penalty, start Start, c solver.Control) (*Result, error) {
 	given := start.W != nil
-	start, err := startFrom(ctx, f.pooled, start, c.Threads)
+	start, err := startFrom(ctx, f.pooled, start, c)
 	if err == nil && start.W == nil {
 		periodH := make([]*mat.Dense, f.data.Periods)
 		for t := range periodH {
@@ -37,7 +37,7 @@ func (f *Fitter) Multiplicative(ctx context.Context, p Penalty, start Start, c s
 	}
 	s := newMultiplicative(f.data, p, start, c.Threads)
 	if !given {
-		s.loosen()
+		s.loosen(usedTerms(f.data.X))
 	}
 	r := &Result{RowPenalty: rowPenalty(p.Sparsity, start.Rank)}
 	converged := func(objective []float64) bool {
@@ -80,7 +80,7 @@ func newMultiplicative(d Data, p Penalty, start Start, threads int) *multiplicat
 
 // loosen prepares a start that came from a fit. It lifts the zeros, which no
 // product could move, and gives both factors the same size, as the penalties assume.
-func (m *multiplicative) loosen() {
+func (m *multiplicative) loosen(usedTerms []float64) {
 	var wSquares, hSquares, rows float64
 	for t, s := range m.slices {
 		wSquares, hSquares, rows = wSquares+simd.Dot(s.w.Data, s.w.Data), hSquares+simd.Dot(m.h[t].Data, m.h[t].Data), rows+float64(s.w.Rows)
@@ -100,6 +100,9 @@ func (m *multiplicative) loosen() {
 	for t, s := range m.slices {
 		lift(s.w, wSquares, rows)
 		lift(m.h[t], hSquares, float64(len(m.h)*m.h[t].Rows))
+		for term, used := range usedTerms {
+			floats.Scale(used, m.h[t].Row(term))
+		}
 		s.moments = linalg.MomentsOf(s.w, m.threads)
 	}
 }
@@ -127,8 +130,8 @@ func (m *multiplicative) step() []float64 {
 		}, nil)
 		s.moments = linalg.MomentsOf(s.w, m.threads)
 
-		fit += max(0, s.halfSquares-floats.Sum(products)+simd.Dot(s.moments.Gram, topics.Gram)/2)
-		total += floats.Sum(s.moments.Sums)
+		fit += max(0, s.halfSquares-sum(products)+simd.Dot(s.moments.Gram, topics.Gram)/2)
+		total += sum(s.moments.Sums)
 		for _, other := range m.h[first:t] {
 			roughness += squaredDistance(h.Data, other.Data) / 2
 		}

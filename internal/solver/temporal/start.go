@@ -14,23 +14,21 @@ import (
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
-var Knob = map[string]float64{"ptol": 1e-3, "oh": 0.9, "ow": 0.7, "sweeps": 1, "ctol": 3e-3, "citer": 8, "slack": 0.02}
-
 func newPooledFitter(x *sparse.Matrix[float64], largestRank, threads int) *classic.Fitter {
 	return classic.NewFitter(classic.Problem{Data: classic.NewData(x, classic.Frobenius)}, largestRank, threads)
 }
 
 // startFrom gives a start without topics those of a rough fit of all rows
 // together. Their common origin is what makes topic j the same in every period.
-func startFrom(ctx context.Context, pooled *classic.Fitter, start Start, threads int) (Start, error) {
+func startFrom(ctx context.Context, pooled *classic.Fitter, start Start, c solver.Control) (Start, error) {
 	if start.H != nil || start.PeriodH != nil {
 		return start, nil
 	}
-	r, err := pooled.Fit(ctx, start.Start, solver.Control{MaxIter: 100, Tol: Knob["ptol"], Threads: threads})
+	r, err := pooled.Fit(ctx, start.Start, solver.Control{MaxIter: 100, Tol: 1e-3, Threads: c.Threads, Starting: c.Starting})
 	if err != nil {
 		return start, err
 	}
-	start.W, start.H = r.W, r.H
+	start.W, start.H, start.pooledExplains = r.W, r.H, 1-r.Trace.Last()/pooled.Baseline()
 	return start, nil
 }
 
@@ -42,23 +40,19 @@ func (s Start) topicsIn(period int) *mat.Dense {
 }
 
 // begin takes the starting factors, and moves the length of each topic into its weights.
-func (d *descent[T]) begin(x *sparse.Matrix[float64], start Start, scale float64) {
-	used := make([]float64, x.Cols)
-	for _, j := range x.Index {
-		used[j] = 1
-	}
+func (d *descent[T]) begin(start Start) {
 	var common simd.Matrix[T]
 	var commonLengths []float64
 	if start.PeriodH == nil {
-		common = simd.NewMatrix[T](d.k, x.Cols)
-		commonLengths = setUnitTopics(common, start.H, used)
+		common = simd.NewMatrix[T](d.k, d.x.Cols)
+		commonLengths = setUnitTopics(common, start.H, d.used)
 	}
 	parallel.For(d.threads, len(d.slices), func(worker, t int) {
 		s, p, lengths := d.slices[t], d.links.periods[t], commonLengths
 		if start.PeriodH == nil {
 			copy(d.topicsOf(t).Data, common.Data)
 		} else {
-			lengths = setUnitTopics(d.topicsOf(t), start.PeriodH[p.number], used)
+			lengths = setUnitTopics(d.topicsOf(t), start.PeriodH[p.number], d.used)
 		}
 		if start.W == nil {
 			d.weigh(d.spaceOf(worker), t, s, settlingSweeps, 0)
@@ -66,11 +60,20 @@ func (d *descent[T]) begin(x *sparse.Matrix[float64], start Start, scale float64
 		}
 		for r, i := range p.rows {
 			for j, weight := range start.W.RawRowView(i) {
-				s.w.Row(r)[j] = T(weight * lengths[j] * scale)
+				s.w.Row(r)[j] = T(weight * lengths[j] * d.scale)
 			}
 		}
 		s.moments = linalg.MomentsOf(s.w, s.threads)
 	})
+}
+
+// usedTerms returns one for each column of x that holds anything, and zero for the others.
+func usedTerms(x *sparse.Matrix[float64]) []float64 {
+	used := make([]float64, x.Cols)
+	for _, j := range x.Index {
+		used[j] = 1
+	}
+	return used
 }
 
 // setUnitTopics writes the used terms of h to dst, at unit length, and returns
@@ -96,7 +99,6 @@ func setUnitTopics[T simd.Float](dst simd.Matrix[T], h *mat.Dense, used []float6
 
 // resume carries on from where a run in single precision stopped.
 func (d *descent[T]) resume(from *descent[float32]) {
-	d.weights = from.weights
 	parallel.For(d.threads, len(d.slices), func(_, t int) {
 		s, h := d.slices[t], d.topicsOf(t)
 		linalg.ConvertInto(h, from.topicsOf(t), 1)

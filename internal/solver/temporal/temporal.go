@@ -37,6 +37,8 @@ type Start struct {
 	linalg.Start
 	// PeriodH, if set, takes the place of H in each period.
 	PeriodH []*mat.Dense
+
+	pooledExplains float64 // the share of the data, if W and H are a pooled fit
 }
 
 // Result is a fit, in the data's units.
@@ -90,44 +92,54 @@ func (f *Fitter) weightsAt(p Penalty, k int, scale float64) weights {
 	}
 }
 
-// resolution is the share of the baseline below which single precision cannot tell a gain from a loss.
-const resolution = 1e-6
+const (
+	// resolution is the share of the baseline below which single precision cannot tell a gain from a loss.
+	resolution = 1e-6
+	// smallProblem is the number of cells, in the data and the topics, below which single precision saves nothing.
+	smallProblem = 1 << 16
+	// stiffest is the smoothing past which rounding topics to single precision shows in the objective.
+	stiffest = 1e4
+)
 
-// Fit runs block coordinate descent, with every topic of every period at unit length.
+// Fit runs block coordinate descent, with every topic of every period at unit
+// length. It works in single precision for as long as that resolves its progress.
 func (f *Fitter) Fit(ctx context.Context, p Penalty, start Start, c solver.Control) (*Result, error) {
-	start, err := startFrom(ctx, f.pooled, start, c.Threads)
+	start, err := startFrom(ctx, f.pooled, start, c)
 	if err != nil {
 		return nil, err
 	}
 	var r Result
-	links, k := chain(f.filled, p), start.Rank
-	stalled := solver.Stalled(c.Tol, f.Baseline(), 2)
-	run := func(step func() (fit, smoothness, sparsity float64), converged solver.Rule) error {
-		toData := 1 / (f.scale * f.scale)
-		return r.Trace.Run(ctx, c, converged, func() []float64 {
-			fit, smoothness, sparsity := step()
-			return []float64{fit * toData, smoothness * toData, sparsity * toData}
-		})
+	x, k, links, weights := f.data.X, start.Rank, chain(f.filled, p), f.weightsAt(p, start.Rank, f.scale)
+	used, stalled := usedTerms(x), solver.Stalled(c.Tol, f.Baseline(), 2)
+	finish := func(topics []*mat.Dense) (*Result, error) {
+		return &r, f.finish(ctx, &r, topics, links, f.weightsAt(p, k, 1), c.Threads)
 	}
 
-	single := newDescent(f.single(), f.filled, links, k, c.Threads)
-	single.weights = f.weightsAt(p, k, f.scale)
-	single.begin(f.data.X, start, f.scale)
-	err = run(single.step, func(objective []float64) bool {
-		last := len(objective) - 1
-		return stalled(objective) || last > 0 && objective[last-1]-objective[last] < resolution*f.Baseline()
-	})
-	if err != nil {
-		return nil, err
-	}
-	topics := single.topics
-	if r.Trace.Converged && !stalled(r.Trace.Objective) {
-		double := newDescent(f.double(), f.filled, links, k, c.Threads)
-		double.resume(single)
-		if err := run(double.step, func([]float64) bool { return stalled(r.Trace.Objective) }); err != nil {
+	var single *descent[float32]
+	if len(x.Value)+len(f.filled)*k*x.Cols >= smallProblem && p.Smoothing <= stiffest {
+		if single, err = startDescent(ctx, problem[float32]{x, used, f.scale, f.single(), links, weights}, start, c.Threads); err != nil {
 			return nil, err
 		}
-		topics = double.topics
+		err := single.run(ctx, &r.Trace, c, func(objective []float64) bool {
+			last := len(objective) - 1
+			return stalled(objective) || last > 0 && objective[last-1]-objective[last] < resolution*f.Baseline()
+		})
+		if err != nil {
+			return nil, err
+		}
+		if !r.Trace.Converged || stalled(r.Trace.Objective) {
+			return finish(single.topics())
+		}
 	}
-	return &r, f.finish(ctx, &r, topics(), links, f.weightsAt(p, k, 1), c.Threads)
+	var double *descent[float64]
+	if precise := (problem[float64]{x, used, f.scale, f.double(), links, weights}); single != nil {
+		double = newDescent(precise, k, c.Threads)
+		double.resume(single)
+	} else if double, err = startDescent(ctx, precise, start, c.Threads); err != nil {
+		return nil, err
+	}
+	if err := double.run(ctx, &r.Trace, c, stalled); err != nil {
+		return nil, err
+	}
+	return finish(double.topics())
 }
