@@ -280,7 +280,7 @@ func TestTemporalExplainsHeldOutDemoBetter(t *testing.T) {
 }
 
 func TestSmoothingSuitsTheData(t *testing.T) {
-	still := drifting{k: 4, terms: 200, periods: 30, rows: 4}.fit(t, TemporalOptions{})
+	still := drifting{k: 4, terms: 200, periods: 30, rows: 4}.fit(t, TemporalOptions{Period: dataset.Year})
 	moving := drifting{k: 4, terms: 200, periods: 4, rows: 200, turn: 1}.fit(t, TemporalOptions{})
 	if high, low := *still.Settings().Temporal.Smoothing, *moving.Settings().Temporal.Smoothing; high < 1 || low > 0.5 {
 		t.Errorf("chose %v for few rows of still topics and %v for many rows of moving ones", high, low)
