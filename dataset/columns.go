@@ -230,13 +230,21 @@ func (c *column) timeSign() timeSign {
 	return noTimes
 }
 
-// isLargeTime reports whether the numbers are like 20200331, Unix times or, under the name of a date, spreadsheet dates.
+// hasDateName reports whether the name promises a calendar date, which "time" and "wave" do not.
+func (c *column) hasDateName() bool {
+	return slices.ContainsFunc([]string{"date", "datum", "fecha", "stamp", "created", "published"}, func(part string) bool { return strings.Contains(c.key, part) })
+}
+
+// isLargeTime reports whether the numbers are like 20200331, 1,790, Unix times or, under the name of a date, spreadsheet dates.
 func (c *column) isLargeTime() bool {
 	least := 8
-	if strings.Contains(c.key, "date") {
+	if c.hasDateName() {
 		least = 5
 	}
-	return !slices.ContainsFunc(c.values(), func(s string) bool { return len(s)-len(strings.TrimLeft(s, "0123456789")) < least })
+	return !slices.ContainsFunc(c.values(), func(s string) bool {
+		_, isYear := cell.GroupedYear(s)
+		return !isYear && len(s)-len(strings.TrimLeft(s, "0123456789")) < least
+	})
 }
 
 // best returns the column that comes first in some order, or nil if there are none.

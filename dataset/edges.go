@@ -2,10 +2,13 @@ package dataset
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
+	"github.com/nmfkit/nmfkit/dataset/internal/cell"
 	"github.com/nmfkit/nmfkit/dataset/internal/table"
 )
 
@@ -21,8 +24,8 @@ type edgeList struct {
 func (p *plan) readEdges() error {
 	var list edgeList
 	err := p.eachRow(func(row table.Row) error {
-		source, sourceErr := p.requiredName(row, p.source)
-		target, targetErr := p.requiredName(row, p.target)
+		source, sourceErr := p.nodeOf(row, p.source)
+		target, targetErr := p.nodeOf(row, p.target)
 		weight, err := p.valueOf(row, p.value)
 		list.entries.Add(list.nodes.number(source), list.nodes.number(target), weight)
 		if p.time != nil {
@@ -51,6 +54,19 @@ func (p *plan) readEdges() error {
 		return err
 	}
 	return p.addEdges(&list.entries, timeline)
+}
+
+// nodeOf returns the name of a node. Where nodes are numbered, NA is a gap, and
+// 12.0 is how pandas writes the node 12 in a column that once had one.
+func (p *plan) nodeOf(row table.Row, c *column) (string, error) {
+	name, err := p.requiredName(row, c)
+	if err != nil || c.others > 0 || c.numbers <= c.missing {
+		return name, err
+	}
+	if _, whole := cell.Whole(name); !whole && cell.IsAbsent(name) {
+		return "", p.table.CellError(row.Line, c.index, errors.New("the node is missing: fill it in, or remove the row"))
+	}
+	return strings.TrimSuffix(name, ".0"), nil
 }
 
 // isOneSided reports whether a sizeable network lists each pair with the lesser node first, as undirected ones often do.

@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/nmfkit/nmfkit/dataset/internal/cell"
 	"github.com/nmfkit/nmfkit/dataset/internal/table"
 )
 
@@ -44,6 +46,9 @@ func (p *plan) planWide() error {
 		p.id = p.time
 	}
 	totals := p.first(p.isTotals)
+	if c := p.first((*column).hasUnits); c != nil {
+		p.warn("column %s is kept as metadata, as values such as %.30q are not plain numbers: remove the units to have it factorized", c.name(), c.values()[0])
+	}
 	p.metadata = append(p.metadata, p.free(func(c *column) bool {
 		switch {
 		case c.isLabel() || c == totals || c.key != "id" && c.hasIDName() || o.Time == "" && c.hasTimeName() && c.timeSign() <= namedYears:
@@ -59,6 +64,14 @@ func (p *plan) planWide() error {
 		return fmt.Errorf("no column of %s holds counts or other values: check --separator and --header-line, or name the texts (--text)", quoted(p.table.Header, 12))
 	}
 	return nil
+}
+
+// hasUnits reports whether a column of text is all amounts, such as "3 kg" or "$4".
+func (c *column) hasUnits() bool {
+	return c.isLabel() && c.others > 0 && c.dateShare() == 0 && !slices.ContainsFunc(c.values(), func(s string) bool {
+		amount := strings.TrimRightFunc(strings.TrimLeft(s, "$€£¥ "), func(r rune) bool { return !unicode.IsDigit(r) })
+		return cell.Classify(amount) != cell.Number
+	})
 }
 
 // isOutOfOrder reports whether a column is not plainly part of an alphabetical vocabulary.

@@ -99,7 +99,7 @@ func (p *plan) prepare() error {
 	if c := p.time; c != nil {
 		p.rows.times = &cell.Times{
 			Order: cell.Order(o.DateOrder), Format: o.TimeFormat,
-			NamedDate: strings.Contains(c.key, "dat") || c.key == "fecha", NamedYear: c.rank(yearNames) >= 0,
+			NamedDate: c.hasDateName(), NamedYear: c.rank(yearNames) >= 0,
 		}
 		p.labels.Period = o.Period
 	}

@@ -40,6 +40,7 @@ func TestWideTables(t *testing.T) {
 		{name: "doubtful comma", content: "id,a,b\nx,\"1,234\",1\n", fails: parts("line 2", "--decimal")},
 		{name: "doubtful point", content: "id;a;b\nx;1.234;1\n", fails: parts("line 2", "--decimal")},
 		{name: "settled point", content: "id;a;b\nx;1.234;1\n", opts: ReadOptions{Cells: Cells{Decimal: DecimalComma}}, want: "x a=1234 b=1"},
+		{name: "units", content: "id,a,b\nx,1,3 kg\nz,2,4.5 kg\n", want: "x a=1 | z a=2", remark: "remove the units"},
 		{name: "repeated term", content: edit("null", "NA"), fails: parts("columns 2 and 3", `"NA"`)},
 		{name: "flags", content: "who,a,b,c,sex\nx,TRUE,yes,y,F\nz,false,No,?,M\nw,False,NA,n,F\n", want: "x a=1 b=1 c=1 | z c=NaN | w b=NaN"},
 		{name: "no header", content: "1,0,2\n0,3,0\n", want: "1 term_1=1 term_3=2 | 2 term_2=3", remark: "no header"},
@@ -64,6 +65,7 @@ func TestNumericLabelsAreNotTerms(t *testing.T) {
 		{"member,cat,dog", "#,%,2", "cat dog"},
 		{"code,cat,dog", "00#,%,2", "cat dog"},
 		{"name,published,cat,dog", "n#,Y,%,2", "cat dog"},
+		{"name;year;cat;dog", "n#;1.99#;%;2", "cat dog"},
 		{"name,vintage,cat,dog", "n#,Y,%,2", "cat dog"},
 		{"name,authorId,cat,dog", "n#,7,%,2", "cat dog"},
 		{"name,wave,cat,dog", "n#,#,%,2", "cat dog"},
@@ -117,6 +119,8 @@ func TestEdgeLists(t *testing.T) {
 		{name: "named by the user", content: "x,y,z\nb,a,5\nc,b,6\nc,a,7\n", opts: ReadOptions{Source: "y", Target: "x", Value: "none"}},
 		{name: "steps", content: "t i j\n1 5 6\n3 6 5\n", want: "5@1 6=1 | 6@3 5=1"},
 		{name: "snap.txt", content: "# A graph\n# From To\n1\t2\n2\t1\n", opts: ReadOptions{Layout: EdgeLayout, NoHeader: true}, want: "1 2=1 | 2 1=1"},
+		{name: "nodes as floats", content: "source,target\n1.0,2\n2.0,1\n", want: "1 2=1 | 2 1=1"},
+		{name: "missing node", content: "source,target\n1,2\nNA,1\n2,1\n", fails: parts(`line 3, column "source"`, "missing")},
 		{name: "negative", content: "source,target,weight\na,b,-1\n", fails: parts(`line 2, column "weight"`, "negative")},
 	})
 	m := must(readCase{content: edges, opts: ReadOptions{Period: Day}}.read(t))
@@ -148,7 +152,7 @@ func TestDates(t *testing.T) {
 			"Wed, 04 Mar 2020 00:30:00 GMT;Tue Mar 31 14:05:00 +0000 2020", "2020-03-04 00:30:00 UTC;2020-03-31 10:05 EDT", "43894.0208333333;43921.5868055556",
 		},
 		at("2020-01", "2020-10"):       {"2020-01;2020-10", "Jan 2020;10/2020", "202001;202010", "2020.1;2020.10", "2020Q1;Q4 2020"},
-		at("1790", "2021"):             {"1790;2021", "1790.0;2021.0", "1790;2021-01-01"},
+		at("1790", "2021"):             {"1790;2021", "1790.0;2021.0", "1,790;2,021", "1.790;2.021", "1\u00a0790;２０２１", "1790;2021-01-01"},
 		at("2019-12-30", "2020-03-02"): {"2020-W01;2020W10"},
 		at("2020-04-03", "2020-06-05"): {"03.04.2020;05.06.2020"},
 		at("1", "2.5"):                 {"1;2.5"},

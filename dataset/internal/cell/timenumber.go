@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A numberForm is a way to write a time as a bare number.
@@ -17,6 +19,7 @@ type numberForm struct {
 // numberForms are tried in order. The first that suits every number wins.
 var numberForms = [...]numberForm{
 	{"year", "", parseYear, func(t *Times, v float64) bool { return v >= 1000 && v < 2200 || t.NamedYear && v >= 100 }},
+	{"grouped-year", "years", parseGroupedYear, between(0, 2200)},
 	{"yyyymmdd", "", parseLayout("20060102"), between(1500_01_01, 2200_00_00)},
 	{"yyyymm", "", parseLayout("200601"), between(1800_01, 2100_00)},
 	{"yyyymmddhhmmss", "", parseLayout("20060102150405"), between(1800e10, 2100e10)},
@@ -44,6 +47,18 @@ func between(lo, hi float64) func(*Times, float64) bool {
 
 func parseYear(_ string, v float64) (time.Time, bool) {
 	return time.Date(int(v), 1, 1, 0, 0, 0, 0, time.UTC), v == math.Floor(v) && v >= 0 && v <= 9999
+}
+
+func parseGroupedYear(text string, _ float64) (time.Time, bool) {
+	year, ok := GroupedYear(text)
+	return time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC), ok
+}
+
+// GroupedYear reads a year that a spreadsheet has formatted like an amount, as in 1,790.
+func GroupedYear(s string) (int, bool) {
+	digits, ok := ungrouped(norm.NFKC.String(s))
+	year, whole := Whole(digits)
+	return int(year), ok && whole && digits != s && year >= 1500 && year <= 2100
 }
 
 func parseLayout(layout string) func(string, float64) (time.Time, bool) {
@@ -75,6 +90,9 @@ func parseUnix(perSecond float64) func(string, float64) (time.Time, bool) {
 func parseTimeNumber(s string) (float64, bool) {
 	if s == "" || strings.ContainsAny(s[1:], "-/") {
 		return 0, false
+	}
+	if year, ok := GroupedYear(s); ok && !strings.ContainsAny(s, ".,") {
+		return float64(year), true
 	}
 	return parseFloat(strings.Replace(s, ",", ".", 1))
 }
