@@ -11,19 +11,13 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
-	"github.com/nmfkit/nmfkit/dataset/internal/market"
 	"github.com/nmfkit/nmfkit/dataset/internal/pipeline"
 	"github.com/nmfkit/nmfkit/dataset/internal/table"
 )
@@ -69,7 +63,7 @@ func (in *input) whole() (*io.SectionReader, error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(in.content, maxFreeExpansion))
 	if len(data) == maxFreeExpansion {
-		return nil, errors.New("a piped or compressed file of this format is limited to 2 GB: name the plain file instead")
+		return nil, errors.New("a piped or compressed file of this format is limited to 1 GB: name the plain file instead")
 	}
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
 }
@@ -78,13 +72,13 @@ const gzipMagic = "\x1f\x8b"
 
 // Compressed input may expand to maxFreeExpansion bytes, and beyond that to maxExpansion times its size.
 const (
-	maxFreeExpansion = 2_000_000_000
+	maxFreeExpansion = 1_000_000_000
 	maxExpansion     = 250
 )
 
 func checkExpansion(stored, expanded int64) error {
 	if expanded > maxFreeExpansion && expanded/maxExpansion > stored {
-		return fmt.Errorf("the file expands past the limit of 2 GB and %d times its size: decompress it first if it is genuine", maxExpansion)
+		return fmt.Errorf("the file expands past the limit of 1 GB and %d times its size: decompress it first if it is genuine", maxExpansion)
 	}
 	return nil
 }
@@ -178,110 +172,4 @@ func (c carriageReturns) Read(p []byte) (int, error) {
 	n, err := c.r.Read(p)
 	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
 	return n, err
-}
-
-// extension returns that of a file name, in lower case and without ".gz".
-func extension(name string) string {
-	return filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
-}
-
-// unreadFormats tells by their first bytes the files that people may try, and what to do instead.
-var unreadFormats = [][2]string{
-	{"\xd0\xcf\x11\xe0", "this is an old or encrypted Office file: save it as .xlsx without a password, or as CSV"},
-	{"%PDF-", "this is a PDF: extract its text first"},
-	{"\x93NUMPY", "this is a dense NumPy array: save scipy.sparse.csr_matrix(array) with scipy.sparse.save_npz"},
-	{"BZh91AY", "this is compressed with bzip2: decompress it, or use gzip"},
-	{"\xfd7zXZ", "this is compressed with xz: decompress it, or use gzip"},
-	{"\x28\xb5\x2f\xfd", "this is compressed with Zstandard: decompress it, or use gzip"},
-}
-
-// binaryFormat recognises the formats that are not text. Every zip archive counts as XLSX until it is opened.
-func (in *input) binaryFormat() (Format, error) {
-	magic, err := in.content.Peek(8)
-	switch {
-	case err != nil && !errors.Is(err, io.EOF):
-		return 0, err
-	case bytes.HasPrefix(magic, []byte("PK\x03\x04")):
-		return XLSX, nil
-	case bytes.HasPrefix(magic, []byte("PAR1")) && !slices.Contains([]string{".csv", ".tsv", ".txt"}, extension(in.name)):
-		return Parquet, nil
-	}
-	for _, unread := range unreadFormats {
-		if bytes.HasPrefix(magic, []byte(unread[0])) {
-			return 0, errors.New(unread[1])
-		}
-	}
-	return AutoFormat, nil
-}
-
-func textFormat(name string, head []byte) Format {
-	start := bytes.TrimSpace(head)
-	start = bytes.ToLower(bytes.Join(bytes.Fields(start[:min(len(start), 200)]), nil))
-	switch ext := extension(name); {
-	case ext == ".mtx" || bytes.HasPrefix(start, []byte(market.Banner)):
-		return MatrixMarket
-	case ext == ".jsonl" || ext == ".ndjson" || ext == ".json" || bytes.HasPrefix(bytes.TrimPrefix(start, []byte("[")), []byte(`{"`)):
-		return JSONLines
-	case (ext == ".txt" || ext == ".text" || ext == ".md") && !table.IsDelimited(head):
-		return PlainText
-	}
-	return CSV
-}
-
-// withFile opens a file and records that it was read. Errors from use are prefixed with its path.
-func (rd *reading) withFile(path string, use func(*os.File) error) error {
-	file, err := os.Open(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%s: %w: check the path", path, fs.ErrNotExist)
-	case err != nil:
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	rd.remarks.files = append(rd.remarks.files, path)
-	if err := use(file); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
-
-// eachLine shows visit the trimmed lines of a side file, less any blank ones at its end.
-func (rd *reading) eachLine(path string, visit func(line string) error) error {
-	return rd.withFile(path, func(file *os.File) error {
-		text, _, err := newInput(rd.ctx, file, path).text(rd.opts.Encoding)
-		if err != nil {
-			return err
-		}
-		next := table.LineReader(text)
-		for blanks := 0; err == nil; {
-			var line string
-			if line, _, err = next(); table.Label(line) == "" {
-				blanks++
-				continue
-			}
-			for ; blanks > 0 && err == nil; blanks-- {
-				err = visit("")
-			}
-			err = cmp.Or(err, visit(table.Label(line)))
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		return err
-	})
-}
-
-// wordList returns the entries of a stop list or a vocabulary, without blank lines and comments.
-func (rd *reading) wordList(path string) (words []string, err error) {
-	if path == "" {
-		return nil, nil
-	}
-	size := 0
-	err = rd.eachLine(path, func(line string) error {
-		if line != "" && line != "#" && !strings.HasPrefix(line, "# ") {
-			words, size = append(words, line), size+len(line)
-		}
-		return assemble.CheckMemory(int64(size))
-	})
-	return words, err
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
@@ -84,7 +85,7 @@ func (rd *reading) readRowNames(idsFile, labelsFile string, rows, cols int) erro
 		}
 	}
 	addRow := func(id string) error {
-		r.held.IDs = append(r.held.IDs, cmp.Or(id, r.nextID()))
+		r.held.IDs = append(r.held.IDs, cmp.Or(id, strconv.Itoa(r.count+1)))
 		if groupOf != nil {
 			r.held.Metadata[0] = append(r.held.Metadata[0], groups.names[groupOf[r.count]])
 		}

@@ -81,7 +81,10 @@ func isOutOfOrder(c *column, numeric []*column) bool {
 }
 
 func isTotalsName(name string) bool {
-	return len(name) < 20 && slices.Contains([]string{"total", "totals", "grand total", "sum", "all"}, strings.TrimSuffix(headerKey(name), ":"))
+	name = strings.TrimSuffix(strings.TrimSpace(name), ":")
+	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum", "all"}, func(word string) bool {
+		return len(name) == len(word) && strings.EqualFold(name, word)
+	})
 }
 
 // isTotals reports whether a column is named like a total, and is the sum of the other numbers in each sampled row.

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"encoding/gob"
-	"strconv"
 	"time"
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
@@ -86,6 +85,3 @@ func (r *rowLabels) label(all Labels, cells labelCells, lo, hi int) Labels {
 	}
 	return l
 }
-
-// nextID is the id of a row that has none: its number.
-func (r *rowLabels) nextID() string { return strconv.Itoa(r.count + 1) }

@@ -172,7 +172,7 @@ func (p *plan) settleTimes() error {
 // numbers and blanks. Where that could be a document or a term, the numbers must add up too.
 func (p *plan) isTotalsRow(row table.Row) bool {
 	first := slices.IndexFunc(row.Cells, func(s string) bool { return s != "" })
-	if s := row.Cells[first]; len(s) < 3 || s[0] < 'A' || !isTotalsName(s) {
+	if !isTotalsName(row.Cells[first]) {
 		return false
 	}
 	isBlank := func(c *column) bool { return c != nil && strings.TrimSpace(row.Cells[c.index]) == "" }

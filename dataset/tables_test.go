@@ -40,7 +40,7 @@ func TestWideTables(t *testing.T) {
 		{name: "doubtful comma", content: "id,a,b\nx,\"1,234\",1\n", fails: parts("line 2", "--decimal")},
 		{name: "doubtful point", content: "id;a;b\nx;1.234;1\n", fails: parts("line 2", "--decimal")},
 		{name: "settled point", content: "id;a;b\nx;1.234;1\n", opts: ReadOptions{Cells: Cells{Decimal: DecimalComma}}, want: "x a=1234 b=1"},
-		{name: "units", content: "id,a,b\nx,1,3 kg\nz,2,4.5 kg\n", want: "x a=1 | z a=2", remark: "remove the units"},
+		{name: "units", content: "id,a,b,c\nx,1,3 kg,0\nz,2,4.5 kg,0\n", want: "x a=1 | z a=2", remark: "remove the units"},
 		{name: "repeated term", content: edit("null", "NA"), fails: parts("columns 2 and 3", `"NA"`)},
 		{name: "flags", content: "who,a,b,c,sex\nx,TRUE,yes,y,F\nz,false,No,?,M\nw,False,NA,n,F\n", want: "x a=1 b=1 c=1 | z c=NaN | w b=NaN"},
 		{name: "no header", content: "1,0,2\n0,3,0\n", want: "1 term_1=1 term_3=2 | 2 term_2=3", remark: "no header"},
