@@ -2,6 +2,7 @@ package chart
 
 import (
 	"errors"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -110,47 +111,62 @@ type ruler struct {
 
 // ticks returns the densest ticks on offer whose labels keep clear of each other.
 func (r ruler) ticks() plot.ConstantTicks {
-	c, ok := r.axis.Tick.Marker.(chooser)
-	if !ok {
-		return r.thinned(r.axis.Tick.Marker.Ticks(r.axis.Min, r.axis.Max), 0)
-	}
-	var denser []plot.Tick
-	for ticks := range c.choices(r.axis.Min, r.axis.Max) {
-		if len(ticks) < 2 && len(denser) > 0 {
-			break // two labels picked from a denser set make a scale, and one does not
+	var chosen, kept []plot.Tick
+	if c, ok := r.axis.Tick.Marker.(chooser); ok {
+		for ticks := range c.choices(r.axis.Min, r.axis.Max) {
+			if len(ticks) < 2 && len(chosen) > 0 {
+				break // two labels picked from a denser set make a scale, and one does not
+			}
+			if chosen = ticks; r.hasRoom(ticks, c.spacing()) {
+				break
+			}
 		}
-		if denser = ticks; len(r.thinned(ticks, c.spacing())) == len(ticks) {
-			break
-		}
+	} else {
+		chosen = r.axis.Tick.Marker.Ticks(r.axis.Min, r.axis.Max)
 	}
-	return r.thinned(denser, 0)
-}
-
-// thinned drops each tick that would crowd the one before.
-func (r ruler) thinned(ticks []plot.Tick, spacing vg.Length) []plot.Tick {
-	var (
-		kept           []plot.Tick
-		last, lastHalf vg.Length
-	)
-	labelled := false
-	for _, t := range ticks {
-		if t.IsMinor() {
+	for t, fits := range r.place(chosen, 0) {
+		if fits {
 			kept = append(kept, t)
-			continue
 		}
-		s := r.axis.Tick.Label
-		t.Label = cut(s, t.Label, r.widest)
-		size := s.Rectangle(t.Label).Size()
-		at, half := vg.Length(r.axis.Norm(t.Value))*r.length, size.X/2+s.Font.Size/3
-		if r.vertical {
-			half = size.Y / 2
-		}
-		if labelled && max(at-last, last-at) < max(spacing, half+lastHalf) {
-			continue
-		}
-		kept, last, lastHalf, labelled = append(kept, t), at, half, true
 	}
 	return kept
+}
+
+func (r ruler) hasRoom(ticks []plot.Tick, spacing vg.Length) bool {
+	for _, fits := range r.place(ticks, spacing) {
+		if !fits {
+			return false
+		}
+	}
+	return true
+}
+
+// place yields each tick, with its label cut to length, and whether it keeps clear of the last one that did.
+func (r ruler) place(ticks []plot.Tick, spacing vg.Length) iter.Seq2[plot.Tick, bool] {
+	return func(yield func(plot.Tick, bool) bool) {
+		s := r.axis.Tick.Label
+		last, lastHalf := vg.Length(math.Inf(-1)), vg.Length(0)
+		for _, t := range ticks {
+			fits := true
+			if !t.IsMinor() {
+				size := s.Rectangle(t.Label).Size()
+				if size.X > r.widest {
+					t.Label = cut(s, t.Label, r.widest)
+					size = s.Rectangle(t.Label).Size()
+				}
+				at, half := vg.Length(r.axis.Norm(t.Value))*r.length, size.X/2+s.Font.Size/3
+				if r.vertical {
+					half = size.Y / 2
+				}
+				if fits = max(at-last, last-at) >= max(spacing, half+lastHalf); fits {
+					last, lastHalf = at, half
+				}
+			}
+			if !yield(t, fits) {
+				return
+			}
+		}
+	}
 }
 
 func style(face text.Handler, size vg.Length, ink canvas.Ink) text.Style {
