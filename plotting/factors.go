@@ -149,7 +149,7 @@ func DocumentHeatmap(m *nmf.Model) *Figure {
 		}
 		return &Figure{
 			Title:  spell.Capital(s.Rows) + " by " + s.Topic + " (W)",
-			Note:   note,
+			Note:   note + s.sampleNote(),
 			layout: chart.Layout{Panels: []chart.Panel{panel}, ColorBar: scale.ColorBar(key)},
 		}, nil
 	})

@@ -27,7 +27,7 @@ func SharesBy(m *nmf.Model, column string, topics ...int) *Figure {
 			return nil, err
 		}
 		groups := largest(b.Counts, 2*usualRows)
-		f := &Figure{Title: spell.Capital(s.Topics) + " by " + b.By, Note: fmt.Sprintf("Each %s’s share of the group.", s.Topic)}
+		f := &Figure{Title: spell.Capital(s.Topics) + " by " + b.By, Note: fmt.Sprintf("Each %s’s share of the group.", s.Topic) + s.sampleNote()}
 		if len(groups) < len(b.Names) {
 			f.Note += fmt.Sprintf(" These are the %d largest of %s groups.", len(groups), spell.Int(len(b.Names)))
 		}

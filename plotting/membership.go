@@ -43,7 +43,7 @@ func Membership(m *nmf.Model) *Figure {
 				}
 			}
 			if present == 0 {
-				return color.Transparent, "–"
+				return nil, "–"
 			}
 			best := floats.MaxIdx(votes)
 			strength := votes[best] / present

@@ -47,6 +47,14 @@ func (s subject) labels() []string {
 	return labels
 }
 
+// sampleNote owns up, in figures of rows, to the sample that a streamed fit keeps.
+func (s subject) sampleNote() string {
+	if kept, _ := s.Dims(); s.Streamed() != nil && kept < s.Streamed().Rows {
+		return fmt.Sprintf(" Drawn from a sample of %s of %s.", spell.Int(kept), spell.Count(s.Streamed().Rows, s.Row, s.Rows))
+	}
+	return ""
+}
+
 // chosen checks a list of topics, and takes an empty one to mean all.
 func (s subject) chosen(topics ...int) ([]int, error) {
 	for _, topic := range topics {
@@ -142,18 +150,14 @@ func (s subject) topicBars(values []float64, write func(float64) string) chart.B
 func Shares(m *nmf.Model) *Figure {
 	return about(m, "shares", func(s subject) (*Figure, error) {
 		panel := barPanel(s.labels(), s.topicBars(m.TopicShares(), spell.Percent), "Share", percent)
-		return &Figure{Title: "Size of each " + s.Topic, layout: chart.Layout{Panels: []chart.Panel{panel}}}, nil
+		return &Figure{Title: "Size of each " + s.Topic, Note: s.sampleNote(), layout: chart.Layout{Panels: []chart.Panel{panel}}}, nil
 	})
 }
 
 // Coherence draws how often each topic's top terms occur together, as NPMI.
 func Coherence(m *nmf.Model) *Figure {
 	return about(m, "coherence", func(s subject) (*Figure, error) {
-		npmi := m.TopicQuality().NPMI
-		if npmi == nil {
-			return nil, errors.New("a streamed fit has no coherence: fit in memory to measure it")
-		}
-		bars := s.topicBars(npmi, twoDecimals)
+		bars := s.topicBars(m.TopicQuality().NPMI, twoDecimals)
 		return &Figure{
 			Title:  "Coherence of each " + s.Topic,
 			Note:   fmt.Sprintf("1 if its top %s always occur together, 0 if they meet by chance, below 0 if they avoid each other.", s.Columns),

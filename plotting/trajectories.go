@@ -42,7 +42,7 @@ func overTime(m *nmf.Model, name string, topics []int, steps int, build func(tra
 			t.lines = append(t.lines, line)
 		}
 		f := build(t)
-		f.Note += t.note()
+		f.Note += t.note() + s.sampleNote()
 		return f, nil
 	})
 }

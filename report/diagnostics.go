@@ -24,7 +24,7 @@ type check struct {
 }
 
 func (s *study) diagnostics() diagnostics {
-	d := diagnostics{Checks: slices.Concat(s.checkStop(), s.checkExplained(), s.checkOverlap(), s.checkCoherence(), s.checkStability(), s.checkSmoothing())}
+	d := diagnostics{Checks: slices.Concat(s.checkStop(), s.checkExplained(), s.checkOverlap(), s.checkCoherence(), s.checkStability(), s.checkSmoothing(), s.checkDrift())}
 	if !s.isTransformed() {
 		d.Figures = append(d.Figures, s.figure(halfWidth, func() *plotting.Figure { return plotting.Loss(s.Model) }))
 	}
@@ -82,7 +82,7 @@ func (s *study) checkOverlap() []check {
 
 // checkCoherence is for texts alone: in a dense table every pair of columns meets, and coherence says nothing.
 func (s *study) checkCoherence() []check {
-	if s.quality.NPMI == nil || s.labels.Kind != dataset.Texts {
+	if s.labels.Kind != dataset.Texts {
 		return nil
 	}
 	weak, count := s.listTopics(s.quality.NPMI, func(npmi float64) bool { return grade(npmi) == 0 })
@@ -91,7 +91,7 @@ func (s *study) checkCoherence() []check {
 	}
 	c := check{"warn", spell.Count(count, "topic has", "topics have") + " little coherence", "The top terms of " + weak + " meet in a document little more than by chance."}
 	if s.drift != nil {
-		c.Verdict, c.Words = "", c.Words+" That is to be expected where a topic’s terms belong to different times."
+		c.Verdict, c.Words = "", c.Words+" One cause is that a topic’s terms can belong to different times."
 	} else {
 		c.Words += " Read the documents before you put a name to them."
 	}

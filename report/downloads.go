@@ -12,8 +12,8 @@ import (
 
 type tableMaker func() (dataframe.DataFrame, error)
 
-func sure(make func() dataframe.DataFrame) tableMaker {
-	return func() (dataframe.DataFrame, error) { return make(), nil }
+func sure(table func() dataframe.DataFrame) tableMaker {
+	return func() (dataframe.DataFrame, error) { return table(), nil }
 }
 
 // downloads offers the tables whose size does not grow with the documents. They are filled in when the jobs run.

@@ -73,9 +73,7 @@ func (s *study) topics() []*topic {
 	for t := range topics {
 		out := &topic{mention: s.mention(t), Share: s.shares[t], Exclusivity: s.quality.Exclusivity[t]}
 		out.Meter = rounded(100 * s.shares[t] / max(slices.Max(s.shares), 1e-300))
-		if s.quality.NPMI != nil {
-			out.Coherence, out.Grade = s.quality.NPMI[t], grade(s.quality.NPMI[t])
-		}
+		out.Coherence, out.Grade = s.quality.NPMI[t], grade(s.quality.NPMI[t])
 		if s.hasTrends() {
 			out.Figures = append(out.Figures, s.figure(panelWidth, func() *plotting.Figure { return plotting.Trajectory(s.Model, t+1) }))
 		}

@@ -30,10 +30,10 @@ type highlight struct {
 
 func (s *study) title() string {
 	where := s.labels.Source.Name
-	if rows, _ := s.Dims(); where == "" && s.isNetwork() {
+	if where == "" && s.isNetwork() {
 		where = s.size()
 	} else if where == "" {
-		where = spell.Count(rows, s.Row, s.Rows)
+		where = spell.Count(s.totals().Rows, s.Row, s.Rows)
 	}
 	return spell.Count(s.Rank(), s.Topic, s.Topics) + " in " + strings.TrimSuffix(where, ".gz")
 }
@@ -81,7 +81,7 @@ func (s *study) highlights() []highlight {
 	if s.periods != nil {
 		list = slices.Concat(list, s.mostMarked(nmf.Rising, "On the rise"), s.mostMarked(nmf.Falling, "In decline"), s.sharpestChange())
 	}
-	if npmi := s.quality.NPMI; npmi != nil && slices.Max(npmi) > max(0, slices.Min(npmi)) {
+	if npmi := s.quality.NPMI; slices.Max(npmi) > max(0, slices.Min(npmi)) {
 		best := slices.Index(npmi, slices.Max(npmi))
 		detail := fmt.Sprintf("Its top %s occur together most reliably (%s).", s.Columns, spell.Fixed(npmi[best], 2))
 		list = append(list, highlight{Label: "Most coherent", Topic: s.mention(best), Detail: detail})

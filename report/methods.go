@@ -69,7 +69,7 @@ var (
 )
 
 func (s *study) dataSentences() []string {
-	sentences := []string{fmt.Sprintf("We analysed %s, as a matrix with %s.", s.size(), spell.Count(s.NonZeros(), "non-zero cell", "non-zero cells"))}
+	sentences := []string{fmt.Sprintf("We analysed %s, as a matrix with %s.", s.size(), spell.Count(s.totals().NonZeros, "non-zero cell", "non-zero cells"))}
 	if texts := s.Recipe().Describe(); texts != "" {
 		sentences = append(sentences, texts)
 	}
@@ -111,6 +111,9 @@ func (s *study) modelSentences() []string {
 		fmt.Sprintf("The fit minimized %s%s by %s, from %s.", loss, s.penaltyWords(),
 			cmp.Or(solverWords[o.Solver], "the solver "+o.Solver.String()), cmp.Or(startWords[o.Init], "the start "+o.Init.String())),
 	}
+	if s.Streamed() != nil {
+		sentences = append(sentences, "The data were read in batches.")
+	}
 	if len(o.Guides) > 0 {
 		sentences = append(sentences, "Seed words steered "+spell.Count(len(o.Guides), s.Topic, s.Topics)+".")
 	}
@@ -150,10 +153,8 @@ func (s *study) scoreSentences() []string {
 	if s.periods != nil || len(s.groups) > 0 {
 		sentences = append(sentences, fmt.Sprintf("Intervals are 95%% bootstrap percentile intervals over %s, with the %s held fixed.", s.Rows, s.Topics))
 	}
-	if s.quality.NPMI != nil {
-		sentences = append(sentences, fmt.Sprintf("Coherence is the mean normalized pointwise mutual information of a %s’s ten heaviest %s in these data.", s.Topic, s.Columns))
-	}
-	return sentences
+	coherence := fmt.Sprintf("Coherence is the mean normalized pointwise mutual information of a %s’s ten heaviest %s in these data.", s.Topic, s.Columns)
+	return append(sentences, coherence+s.sampleWords())
 }
 
 // settings lists the options of the fit under the names that summary.json gives them.

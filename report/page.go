@@ -18,17 +18,17 @@ import (
 
 // page is what the templates show.
 type page struct {
-	Nouns                    nmf.Nouns
-	Title, Kicker, Lede      string
-	Highlights               []highlight
-	Warnings                 []string
-	Topics                   []*topic
-	Explorer                 explorer
-	Own, Before, After       []*section // the user's; those before and after the diagnostics
-	Diagnostics              diagnostics
-	Methods                  methods
-	Moving                   bool // whether the findings show how terms changed
-	Dated, Scored, Resampled bool // whether topics have a trend, a coherence, a stability
+	Nouns               nmf.Nouns
+	Title, Kicker, Lede string
+	Highlights          []highlight
+	Warnings            []string
+	Topics              []*topic
+	Explorer            explorer
+	Own, Before, After  []*section // the user's; those before and after the diagnostics
+	Diagnostics         diagnostics
+	Methods             methods
+	Moving              bool // whether the findings show how terms changed
+	Dated, Resampled    bool // whether topics have a trend, and a stability
 }
 
 // study is a model with the statistics that several parts of its page need.
@@ -60,10 +60,10 @@ func newPage(m *nmf.Model, opts Options) (*page, error) {
 		return nil, err
 	}
 	p := &page{
-		Nouns: s.Nouns, Title: cmp.Or(opts.Title, s.title()), Kicker: s.kicker(), Lede: cmp.Or(opts.Summary, s.lede()),
+		Nouns: s.Nouns, Title: cmp.Or(opts.Title, s.title()), Kicker: s.kicker(), Lede: cmp.Or(opts.Summary, s.lede()+s.sampleWords()),
 		Warnings: m.Warnings(),
 		Moving:   s.drift != nil && !s.isNetwork(),
-		Dated:    s.hasTrends(), Scored: s.quality.NPMI != nil, Resampled: m.Stability() != nil,
+		Dated:    s.hasTrends(), Resampled: m.Stability() != nil,
 	}
 	s.later(func() error { return s.fillExplorer(&p.Explorer) })
 	var err error
@@ -153,9 +153,25 @@ func (s *study) hasTrends() bool { return s.periods != nil && s.Rank() > 1 }
 
 func (s *study) isNetwork() bool { return s.labels.Kind == dataset.Network }
 
+// totals counts the rows and non-zero cells of the data, of which a streamed fit holds only a sample.
+func (s *study) totals() nmf.Streamed {
+	if all := s.Streamed(); all != nil {
+		return *all
+	}
+	return nmf.Streamed{Rows: len(s.labels.IDs), NonZeros: s.NonZeros()}
+}
+
+// sampleWords is a sentence, after a space, if the model holds only a sample of its rows.
+func (s *study) sampleWords() string {
+	if kept := len(s.labels.IDs); kept < s.totals().Rows {
+		return fmt.Sprintf(" Shares, scores and examples come from a random sample of %s.", spell.Count(kept, s.Row, s.Rows))
+	}
+	return ""
+}
+
 // size words the dimensions of the data.
 func (s *study) size() string {
-	rows, columns := s.Dims()
+	rows, columns := s.totals().Rows, len(s.labels.Terms)
 	if s.isNetwork() {
 		return "a network of " + spell.Count(columns, s.Column, s.Columns)
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"encoding/csv"
 	"errors"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/specimen"
@@ -145,6 +147,30 @@ func TestThePageReadsWithoutJavaScript(t *testing.T) {
 		if top := m.RankTerms(1, nmf.ByWeight())[0][topic][0].Name; !strings.Contains(panel, "<mark>"+top+"</mark>") {
 			t.Errorf("%q is not highlighted in the excerpts of its topic", top)
 		}
+	}
+}
+
+func TestAStreamedFitOwnsUpToItsSample(t *testing.T) {
+	m, err := nmf.FitBatches(context.Background(), nmf.Batches(specimen.Texts(t, 21_000, 5), 7000), nmf.Options{Rank: 4, MaxIter: 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	kept, _ := m.Dims()
+	wantWords(t, build(t, m, nil), "21,000 documents and 33 terms", "random sample of "+spell.Int(kept), "sample of "+spell.Int(kept)+" of 21,000")
+}
+
+func TestTemporalFindings(t *testing.T) {
+	// Two periods with no term in common.
+	x, err := dataset.FromSlices([]mat.Matrix{mat.NewDense(1, 2, []float64{1, 0}), mat.NewDense(1, 2, []float64{0, 1})})
+	if err != nil {
+		t.Fatal(err)
+	}
+	page := build(t, specimen.Fit(t, x, nmf.Options{Kind: nmf.Temporal, Rank: 1, Temporal: nmf.TemporalOptions{Smoothing: nmf.Fixed(0.01)}}), nil)
+	wantWords(t, page, "term_1 → term_2", "Rising columns", "When the topics changed", "The topics do not last", "The smoothing was 0.01, the window 2")
+
+	network := words(build(t, specimen.Fit(t, specimen.Network(t, 30), nmf.Options{Kind: nmf.Temporal, Rank: 3}), nil))
+	if text := strings.ToLower(network); !strings.Contains(text, "membership over time") || regexp.MustCompile(`\b(topic|term|document)s?\b`).MatchString(text) {
+		t.Errorf("a network's report must speak of nodes and communities: %s", network)
 	}
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -93,4 +94,21 @@ func (s *study) temporalSentences() []string {
 		chosen = " (chosen on held-out " + s.Rows + ")"
 	}
 	return []string{fmt.Sprintf("The smoothing was %.3g%s, the window %d and the sparsity %.3g.", *o.Smoothing, chosen, o.Window, *o.Sparsity)}
+}
+
+// checkDrift warns where a topic has so little in common with its past that following it over time means little.
+func (s *study) checkDrift() []check {
+	const unrecognizable = 0.4
+	if s.drift == nil {
+		return nil
+	}
+	drifts := slices.DeleteFunc(slices.Clone(s.drift.Mean), math.IsNaN)
+	slices.Sort(drifts)
+	usual := drifts[len(drifts)/2]
+	if usual < unrecognizable {
+		return nil
+	}
+	return []check{{"warn", "The " + s.Topics + " do not last", fmt.Sprintf(
+		"In a typical period they drift by %s, where 1 means all new %s, so a number need not stand for one thing throughout. Try longer periods (--period), more smoothing (--smoothing) or --model classic.",
+		spell.Fixed(usual, 2), s.Columns)}}
 }

@@ -5,8 +5,6 @@ import (
 	"image"
 	"image/png"
 	"sync"
-
-	xdraw "golang.org/x/image/draw"
 )
 
 // Raster is an image with one pixel per cell of a matrix.
@@ -35,7 +33,14 @@ func (p picture) enlarged() []byte {
 	src, ok := r.Image.(*image.Paletted)
 	if !ok {
 		large := image.NewNRGBA(bounds)
-		xdraw.NearestNeighbor.Scale(large, bounds, r.Image, r.Bounds(), xdraw.Src, nil)
+		for y := range size.Y * down {
+			for x := range size.X {
+				c := straight(r.At(r.Bounds().Min.X+x, r.Bounds().Min.Y+y/down))
+				for repeat := range across {
+					large.SetNRGBA(x*across+repeat, y, c)
+				}
+			}
+		}
 		return encodePNG(large)
 	}
 	large := image.NewPaletted(bounds, src.Palette)

@@ -32,6 +32,9 @@ func TextOn(background color.NRGBA) color.NRGBA {
 	return color.NRGBA{R: 0xff, G: 0xff, B: 0xff, A: 0xff}
 }
 
+// blank is for cells with no value. It is white underneath, or PDF viewers would blend a dark fringe from it.
+var blank = color.NRGBA{R: 0xff, G: 0xff, B: 0xff}
+
 const rampLevels = 64
 
 // ramp runs from near-white through green and blue to navy, in equal steps of perceived lightness.
@@ -42,7 +45,7 @@ var ramp = func() color.Palette {
 		chroma := 0.005 + 0.1*math.Sin(math.Pi/2*min(1, 1.7*t))
 		colors[i] = oklch(0.975-0.685*t, chroma, 150+122*t)
 	}
-	return append(colors, color.Transparent) // for cells with no value
+	return append(colors, blank)
 }()
 
 // oklch converts lightness, chroma and hue in degrees of Björn Ottosson's Oklab space to sRGB.

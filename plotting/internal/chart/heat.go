@@ -75,11 +75,14 @@ func NewHeat(rows, columns []string, values [][]float64, scale Scale, spell func
 	return h
 }
 
-// NewMosaic is a Heat whose cells bring their own colours.
+// NewMosaic is a Heat whose cells bring their own colours. A nil one is blank.
 func NewMosaic(rows, columns []string, cell func(row, column int) (color.Color, string)) *Heat {
 	img := image.NewNRGBA(image.Rect(0, 0, len(columns), len(rows)))
 	return newHeat(rows, columns, img, func(i, j int) string {
 		c, label := cell(i, j)
+		if c == nil {
+			c = blank
+		}
 		img.Set(j, i, c)
 		return label
 	})

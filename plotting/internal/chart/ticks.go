@@ -92,6 +92,8 @@ func (n Numbers) powers(lo, hi float64, yield func([]plot.Tick) bool) {
 // label writes v down to the digit of 10^power. The largest value on the axis decides the notation.
 func (n Numbers) label(v float64, power int, largest float64) string {
 	switch {
+	case n.Percent && v == 0:
+		return "0%"
 	case n.Percent:
 		return spell.Fixed(100*v, max(0, -power-2)) + "%"
 	case v == 0:
