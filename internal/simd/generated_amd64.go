@@ -20,6 +20,8 @@ var avx2 = instructionSet{
 		dot:           dot32AVX2,
 		sumLog:        sumLog32AVX2,
 		power:         power32AVX2,
+		logistic:      logistic32AVX2,
+		advance:       advance32AVX2,
 	},
 	double: routines{
 		rowStrips:     12,
@@ -32,6 +34,7 @@ var avx2 = instructionSet{
 		multiplyAbove: multiplyAbove64AVX2,
 		ratio:         ratio64AVX2,
 		dot:           dot64AVX2,
+		advance:       advance64AVX2,
 	},
 }
 
@@ -51,6 +54,8 @@ var avx512 = instructionSet{
 		dot:           dot32AVX512,
 		sumLog:        sumLog32AVX512,
 		power:         power32AVX512,
+		logistic:      logistic32AVX512,
+		advance:       advance32AVX512,
 	},
 	double: routines{
 		rowStrips:     12,
@@ -63,6 +68,7 @@ var avx512 = instructionSet{
 		multiplyAbove: multiplyAbove64AVX512,
 		ratio:         ratio64AVX512,
 		dot:           dot64AVX512,
+		advance:       advance64AVX512,
 	},
 }
 
@@ -100,6 +106,12 @@ func sumLog32AVX2(x, y, logTable *byte, n int) float64
 func power32AVX2(dst, y, constants, logTable, powerTable *byte, n int)
 
 //go:noescape
+func logistic32AVX2(sums, z, table, logTable, powerTable *byte, stride, rows, cols int)
+
+//go:noescape
+func advance32AVX2(dst, x, y, scale, floor, constants *byte, n int)
+
+//go:noescape
 func gather64AVX2(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
 
 //go:noescape
@@ -122,6 +134,9 @@ func ratio64AVX2(y, x, constants *byte, n int)
 
 //go:noescape
 func dot64AVX2(x, y *byte, n int) float64
+
+//go:noescape
+func advance64AVX2(dst, x, y, scale, floor, constants *byte, n int)
 
 //go:noescape
 func gather32AVX512(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
@@ -157,6 +172,12 @@ func sumLog32AVX512(x, y, logTable *byte, n int) float64
 func power32AVX512(dst, y, constants, logTable, powerTable *byte, n int)
 
 //go:noescape
+func logistic32AVX512(sums, z, table, logTable, powerTable *byte, stride, rows, cols int)
+
+//go:noescape
+func advance32AVX512(dst, x, y, scale, floor, constants *byte, n int)
+
+//go:noescape
 func gather64AVX512(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
 
 //go:noescape
@@ -179,3 +200,6 @@ func ratio64AVX512(y, x, constants *byte, n int)
 
 //go:noescape
 func dot64AVX512(x, y *byte, n int) float64
+
+//go:noescape
+func advance64AVX512(dst, x, y, scale, floor, constants *byte, n int)

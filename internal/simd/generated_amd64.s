@@ -1797,11 +1797,17 @@ loop7:
 	CMPQ   R12, $+1
 	JGE    then9
 	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
 	JMP    done10
 
 then9:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y2
 	ADDQ    CX, R9
 
 done10:
@@ -1814,9 +1820,13 @@ done10:
 	JMP  test12
 
 loop11:
-	VMOVUPS      (R11), Y1
-	VBROADCASTSS (R9), Y2
-	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      (R11), Y3
+	VBROADCASTSS (R9), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS (R9)(DX*1), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS (R10), Y4
+	VFMADD231PS  Y3, Y4, Y2
 	ADDQ         SI, R9
 	ADDQ         SI, R10
 	ADDQ         DI, R11
@@ -1828,20 +1838,120 @@ test12:
 	VMOVUPS Y0, (AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
-	ADDQ    $-1, R8
+	VMOVUPS Y1, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y2, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
 
 test8:
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JGE  loop7
-	JMP  finish
-
-strips2:
-	JMP test14
+	JMP  test14
 
 loop13:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
 	JGE    then15
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	JMP    done16
+
+then15:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y1
+	ADDQ    CX, R9
+
+done16:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test18
+
+loop17:
+	VMOVUPS      (R11), Y2
+	VBROADCASTSS (R9), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (R9)(DX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test18:
+	CMPQ    R12, $+1
+	JGE     loop17
+	VMOVUPS Y0, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y1, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test14:
+	CMPQ R8, $+2
+	JGE  loop13
+	JMP  test20
+
+loop19:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then21
+	VXORPS Y0, Y0, Y0
+	JMP    done22
+
+then21:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+
+done22:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test24
+
+loop23:
+	VMOVUPS      (R11), Y1
+	VBROADCASTSS (R9), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test24:
+	CMPQ    R12, $+1
+	JGE     loop23
+	VMOVUPS Y0, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-1, R8
+
+test20:
+	CMPQ R8, $+1
+	JGE  loop19
+	JMP  finish
+
+strips2:
+	JMP test26
+
+loop25:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then27
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -1850,9 +1960,9 @@ loop13:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	JMP    done16
+	JMP    done28
 
-then15:
+then27:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
@@ -1867,16 +1977,16 @@ then15:
 	VMOVUPS 32(R9), Y7
 	ADDQ    CX, R9
 
-done16:
+done28:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test18
+	JMP  test30
 
-loop17:
+loop29:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VBROADCASTSS (R9), Y10
@@ -1896,9 +2006,9 @@ loop17:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test18:
+test30:
 	CMPQ    R12, $+1
-	JGE     loop17
+	JGE     loop29
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    CX, AX
@@ -1917,35 +2027,167 @@ test18:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test14:
+test26:
 	CMPQ R8, $+4
-	JGE  loop13
-	JMP  test20
+	JGE  loop25
+	JMP  test32
 
-loop19:
+loop31:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then21
+	JGE    then33
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	JMP    done22
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	JMP    done34
 
-then21:
+then33:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
 	ADDQ    CX, R9
+	VMOVUPS (R9), Y2
+	VMOVUPS 32(R9), Y3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y4
+	VMOVUPS 32(R9), Y5
+	ADDQ    CX, R9
 
-done22:
+done34:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test24
+	JMP  test36
 
-loop23:
+loop35:
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VBROADCASTSS (R9), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R9)(DX*1), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS (R10), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test36:
+	CMPQ    R12, $+1
+	JGE     loop35
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y2, (AX)
+	VMOVUPS Y3, 32(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test32:
+	CMPQ R8, $+3
+	JGE  loop31
+	JMP  test38
+
+loop37:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then39
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	JMP    done40
+
+then39:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y2
+	VMOVUPS 32(R9), Y3
+	ADDQ    CX, R9
+
+done40:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test42
+
+loop41:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VBROADCASTSS (R9), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (R9)(DX*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test42:
+	CMPQ    R12, $+1
+	JGE     loop41
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y2, (AX)
+	VMOVUPS Y3, 32(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test38:
+	CMPQ R8, $+2
+	JGE  loop37
+	JMP  test44
+
+loop43:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then45
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	JMP    done46
+
+then45:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	ADDQ    CX, R9
+
+done46:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test48
+
+loop47:
 	VMOVUPS      (R11), Y2
 	VMOVUPS      32(R11), Y3
 	VBROADCASTSS (R9), Y4
@@ -1956,27 +2198,27 @@ loop23:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test24:
+test48:
 	CMPQ    R12, $+1
-	JGE     loop23
+	JGE     loop47
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test20:
+test44:
 	CMPQ R8, $+1
-	JGE  loop19
+	JGE  loop43
 	JMP  finish
 
 strips3:
-	JMP test26
+	JMP test50
 
-loop25:
+loop49:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then27
+	JGE    then51
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -1989,9 +2231,9 @@ loop25:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	JMP    done28
+	JMP    done52
 
-then27:
+then51:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
@@ -2010,16 +2252,16 @@ then27:
 	VMOVUPS 64(R9), Y11
 	ADDQ    CX, R9
 
-done28:
+done52:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test30
+	JMP  test54
 
-loop29:
+loop53:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      32(R11), Y13
 	VMOVUPS      64(R11), Y14
@@ -2044,9 +2286,9 @@ loop29:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test30:
+test54:
 	CMPQ    R12, $+1
-	JGE     loop29
+	JGE     loop53
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -2069,37 +2311,191 @@ test30:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test26:
+test50:
 	CMPQ R8, $+4
-	JGE  loop25
-	JMP  test32
+	JGE  loop49
+	JMP  test56
 
-loop31:
+loop55:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then33
+	JGE    then57
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	JMP    done34
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	JMP    done58
 
-then33:
+then57:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
 	VMOVUPS 64(R9), Y2
 	ADDQ    CX, R9
+	VMOVUPS (R9), Y3
+	VMOVUPS 32(R9), Y4
+	VMOVUPS 64(R9), Y5
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y6
+	VMOVUPS 32(R9), Y7
+	VMOVUPS 64(R9), Y8
+	ADDQ    CX, R9
 
-done34:
+done58:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test36
+	JMP  test60
 
-loop35:
+loop59:
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VBROADCASTSS (R9), Y12
+	VFMADD231PS  Y9, Y12, Y0
+	VFMADD231PS  Y10, Y12, Y1
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS (R9)(DX*1), Y12
+	VFMADD231PS  Y9, Y12, Y3
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R10), Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VFMADD231PS  Y10, Y12, Y7
+	VFMADD231PS  Y11, Y12, Y8
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test60:
+	CMPQ    R12, $+1
+	JGE     loop59
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y3, (AX)
+	VMOVUPS Y4, 32(AX)
+	VMOVUPS Y5, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y6, (AX)
+	VMOVUPS Y7, 32(AX)
+	VMOVUPS Y8, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test56:
+	CMPQ R8, $+3
+	JGE  loop55
+	JMP  test62
+
+loop61:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then63
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	JMP    done64
+
+then63:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y3
+	VMOVUPS 32(R9), Y4
+	VMOVUPS 64(R9), Y5
+	ADDQ    CX, R9
+
+done64:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test66
+
+loop65:
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VMOVUPS      64(R11), Y8
+	VBROADCASTSS (R9), Y9
+	VFMADD231PS  Y6, Y9, Y0
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS (R9)(DX*1), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test66:
+	CMPQ    R12, $+1
+	JGE     loop65
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y3, (AX)
+	VMOVUPS Y4, 32(AX)
+	VMOVUPS Y5, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test62:
+	CMPQ R8, $+2
+	JGE  loop61
+	JMP  test68
+
+loop67:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then69
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	JMP    done70
+
+then69:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	ADDQ    CX, R9
+
+done70:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test72
+
+loop71:
 	VMOVUPS      (R11), Y3
 	VMOVUPS      32(R11), Y4
 	VMOVUPS      64(R11), Y5
@@ -2112,9 +2508,9 @@ loop35:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test36:
+test72:
 	CMPQ    R12, $+1
-	JGE     loop35
+	JGE     loop71
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -2122,9 +2518,9 @@ test36:
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test32:
+test68:
 	CMPQ R8, $+1
-	JGE  loop31
+	JGE  loop67
 
 finish:
 	VZEROUPPER
@@ -2651,6 +3047,152 @@ loop1:
 
 test2:
 	CMPQ DI, $+16
+	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func logistic32AVX2(sums *byte, z *byte, table *byte, logTable *byte, powerTable *byte, stride int, rows int, cols int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·logistic32AVX2(SB), NOSPLIT, $0-64
+	MOVQ         sums+0(FP), AX
+	MOVQ         z+8(FP), BX
+	MOVQ         table+16(FP), CX
+	MOVQ         powerTable+32(FP), DX
+	MOVQ         stride+40(FP), SI
+	VBROADCASTSS (CX), Y0
+	VBROADCASTSS 4(CX), Y1
+	VBROADCASTSS 8(CX), Y2
+	VBROADCASTSS 40(DX), Y3
+	MOVQ         logTable+24(FP), R9
+	VBROADCASTSS (R9), Y11
+	VBROADCASTSS 4(R9), Y12
+	VBROADCASTSS (DX), Y13
+	MOVQ         cols+56(FP), R10
+	JMP          test2
+
+loop1:
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   BX, DI
+	MOVQ   rows+48(FP), R8
+	JMP    test4
+
+loop3:
+	VMOVUPS      (DI), Y6
+	VORPS        Y0, Y6, Y7
+	VSUBPS       Y7, Y6, Y9
+	VADDPS       Y9, Y5, Y5
+	VXORPS       Y7, Y6, Y6
+	VXORPS       Y2, Y6, Y6
+	VMAXPS       Y1, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VADDPS       Y13, Y7, Y9
+	VSUBPS       Y13, Y9, Y10
+	VSUBPS       Y10, Y7, Y7
+	VPSLLD       $0x17, Y9, Y9
+	VBROADCASTSS 4(DX), Y8
+	VBROADCASTSS 8(DX), Y10
+	VFMADD231PS  Y7, Y8, Y10
+	VBROADCASTSS 12(DX), Y8
+	VFMADD231PS  Y7, Y10, Y8
+	VBROADCASTSS 16(DX), Y10
+	VFMADD231PS  Y7, Y8, Y10
+	VBROADCASTSS 20(DX), Y8
+	VFMADD231PS  Y7, Y10, Y8
+	VBROADCASTSS 24(DX), Y10
+	VFMADD231PS  Y7, Y8, Y10
+	VBROADCASTSS 28(DX), Y8
+	VFMADD231PS  Y7, Y10, Y8
+	VPADDD       Y9, Y8, Y8
+	VMAXPS       Y8, Y6, Y6
+	VSUBPS       Y2, Y8, Y9
+	VDIVPS       Y9, Y6, Y6
+	VMOVUPS      Y6, (DI)
+	VFMADD231PS  Y9, Y4, Y8
+	VORPS        Y8, Y8, Y4
+	ADDQ         SI, DI
+	ADDQ         $-1, R8
+
+test4:
+	CMPQ         R8, $+1
+	JGE          loop3
+	VSUBPS       Y2, Y4, Y7
+	VADDPS       Y2, Y7, Y6
+	VSUBPS       Y6, Y4, Y6
+	VDIVPS       Y7, Y6, Y6
+	VPSUBD       Y11, Y7, Y8
+	VPSRAD       $0x17, Y8, Y8
+	VPSLLD       $0x17, Y8, Y9
+	VPSUBD       Y9, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VADDPS       Y12, Y7, Y9
+	VSUBPS       Y12, Y7, Y7
+	VDIVPS       Y9, Y7, Y7
+	VMULPS       Y7, Y7, Y10
+	VBROADCASTSS 8(R9), Y9
+	VMULPS       Y9, Y8, Y8
+	VBROADCASTSS 12(R9), Y9
+	VFMADD231PS  Y9, Y7, Y8
+	VMULPS       Y10, Y7, Y7
+	VBROADCASTSS 16(R9), Y9
+	VFMADD231PS  Y9, Y7, Y8
+	VMULPS       Y10, Y7, Y7
+	VBROADCASTSS 20(R9), Y9
+	VFMADD231PS  Y9, Y7, Y8
+	VMULPS       Y10, Y7, Y7
+	VBROADCASTSS 24(R9), Y9
+	VFMADD231PS  Y9, Y7, Y8
+	VADDPS       Y6, Y8, Y8
+	VBROADCASTSS 12(CX), Y9
+	VFMADD231PS  Y9, Y5, Y8
+	VMOVUPS      Y8, (AX)
+	ADDQ         $+32, AX
+	ADDQ         $+32, BX
+	ADDQ         $-8, R10
+
+test2:
+	CMPQ R10, $+8
+	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func advance32AVX2(dst *byte, x *byte, y *byte, scale *byte, floor *byte, constants *byte, n int)
+// Requires: AVX, FMA3
+TEXT ·advance32AVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), BX
+	MOVQ         y+16(FP), CX
+	MOVQ         scale+24(FP), DX
+	MOVQ         floor+32(FP), SI
+	MOVQ         constants+40(FP), DI
+	VBROADCASTSS (DI), Y0
+	MOVQ         n+48(FP), R8
+	JMP          test2
+
+loop1:
+	VMOVUPS     (CX), Y2
+	VMULPS      Y0, Y2, Y2
+	VMOVUPS     (BX), Y1
+	VFMADD231PS (DX), Y2, Y1
+	VMOVUPS     (SI), Y2
+	VMAXPS      Y2, Y1, Y1
+	VMOVUPS     Y1, (AX)
+	VMOVUPS     32(CX), Y2
+	VMULPS      Y0, Y2, Y2
+	VMOVUPS     32(BX), Y1
+	VFMADD231PS 32(DX), Y2, Y1
+	VMOVUPS     32(SI), Y2
+	VMAXPS      Y2, Y1, Y1
+	VMOVUPS     Y1, 32(AX)
+	ADDQ        $+64, AX
+	ADDQ        $+64, BX
+	ADDQ        $+64, CX
+	ADDQ        $+64, DX
+	ADDQ        $+64, SI
+	ADDQ        $-16, R8
+
+test2:
+	CMPQ R8, $+16
 	JGE  loop1
 	VZEROUPPER
 	RET
@@ -4424,11 +4966,17 @@ loop7:
 	CMPQ   R12, $+1
 	JGE    then9
 	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
 	JMP    done10
 
 then9:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y2
 	ADDQ    CX, R9
 
 done10:
@@ -4441,9 +4989,13 @@ done10:
 	JMP  test12
 
 loop11:
-	VMOVUPS      (R11), Y1
-	VBROADCASTSD (R9), Y2
-	VFMADD231PD  Y1, Y2, Y0
+	VMOVUPS      (R11), Y3
+	VBROADCASTSD (R9), Y4
+	VFMADD231PD  Y3, Y4, Y0
+	VBROADCASTSD (R9)(DX*1), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VBROADCASTSD (R10), Y4
+	VFMADD231PD  Y3, Y4, Y2
 	ADDQ         SI, R9
 	ADDQ         SI, R10
 	ADDQ         DI, R11
@@ -4455,20 +5007,120 @@ test12:
 	VMOVUPS Y0, (AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
-	ADDQ    $-1, R8
+	VMOVUPS Y1, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y2, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
 
 test8:
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JGE  loop7
-	JMP  finish
-
-strips2:
-	JMP test14
+	JMP  test14
 
 loop13:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
 	JGE    then15
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	JMP    done16
+
+then15:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y1
+	ADDQ    CX, R9
+
+done16:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test18
+
+loop17:
+	VMOVUPS      (R11), Y2
+	VBROADCASTSD (R9), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VBROADCASTSD (R9)(DX*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test18:
+	CMPQ    R12, $+1
+	JGE     loop17
+	VMOVUPS Y0, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y1, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test14:
+	CMPQ R8, $+2
+	JGE  loop13
+	JMP  test20
+
+loop19:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then21
+	VXORPS Y0, Y0, Y0
+	JMP    done22
+
+then21:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+
+done22:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test24
+
+loop23:
+	VMOVUPS      (R11), Y1
+	VBROADCASTSD (R9), Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test24:
+	CMPQ    R12, $+1
+	JGE     loop23
+	VMOVUPS Y0, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-1, R8
+
+test20:
+	CMPQ R8, $+1
+	JGE  loop19
+	JMP  finish
+
+strips2:
+	JMP test26
+
+loop25:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then27
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4477,9 +5129,9 @@ loop13:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	JMP    done16
+	JMP    done28
 
-then15:
+then27:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
@@ -4494,16 +5146,16 @@ then15:
 	VMOVUPS 32(R9), Y7
 	ADDQ    CX, R9
 
-done16:
+done28:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test18
+	JMP  test30
 
-loop17:
+loop29:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VBROADCASTSD (R9), Y10
@@ -4523,9 +5175,9 @@ loop17:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test18:
+test30:
 	CMPQ    R12, $+1
-	JGE     loop17
+	JGE     loop29
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    CX, AX
@@ -4544,35 +5196,167 @@ test18:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test14:
+test26:
 	CMPQ R8, $+4
-	JGE  loop13
-	JMP  test20
+	JGE  loop25
+	JMP  test32
 
-loop19:
+loop31:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then21
+	JGE    then33
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	JMP    done22
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	JMP    done34
 
-then21:
+then33:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
 	ADDQ    CX, R9
+	VMOVUPS (R9), Y2
+	VMOVUPS 32(R9), Y3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y4
+	VMOVUPS 32(R9), Y5
+	ADDQ    CX, R9
 
-done22:
+done34:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test24
+	JMP  test36
 
-loop23:
+loop35:
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VBROADCASTSD (R9), Y8
+	VFMADD231PD  Y6, Y8, Y0
+	VFMADD231PD  Y7, Y8, Y1
+	VBROADCASTSD (R9)(DX*1), Y8
+	VFMADD231PD  Y6, Y8, Y2
+	VFMADD231PD  Y7, Y8, Y3
+	VBROADCASTSD (R10), Y8
+	VFMADD231PD  Y6, Y8, Y4
+	VFMADD231PD  Y7, Y8, Y5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test36:
+	CMPQ    R12, $+1
+	JGE     loop35
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y2, (AX)
+	VMOVUPS Y3, 32(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test32:
+	CMPQ R8, $+3
+	JGE  loop31
+	JMP  test38
+
+loop37:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then39
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	JMP    done40
+
+then39:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y2
+	VMOVUPS 32(R9), Y3
+	ADDQ    CX, R9
+
+done40:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test42
+
+loop41:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      32(R11), Y5
+	VBROADCASTSD (R9), Y6
+	VFMADD231PD  Y4, Y6, Y0
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (R9)(DX*1), Y6
+	VFMADD231PD  Y4, Y6, Y2
+	VFMADD231PD  Y5, Y6, Y3
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test42:
+	CMPQ    R12, $+1
+	JGE     loop41
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y2, (AX)
+	VMOVUPS Y3, 32(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test38:
+	CMPQ R8, $+2
+	JGE  loop37
+	JMP  test44
+
+loop43:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then45
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	JMP    done46
+
+then45:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	ADDQ    CX, R9
+
+done46:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test48
+
+loop47:
 	VMOVUPS      (R11), Y2
 	VMOVUPS      32(R11), Y3
 	VBROADCASTSD (R9), Y4
@@ -4583,27 +5367,27 @@ loop23:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test24:
+test48:
 	CMPQ    R12, $+1
-	JGE     loop23
+	JGE     loop47
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test20:
+test44:
 	CMPQ R8, $+1
-	JGE  loop19
+	JGE  loop43
 	JMP  finish
 
 strips3:
-	JMP test26
+	JMP test50
 
-loop25:
+loop49:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then27
+	JGE    then51
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4616,9 +5400,9 @@ loop25:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	JMP    done28
+	JMP    done52
 
-then27:
+then51:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
@@ -4637,16 +5421,16 @@ then27:
 	VMOVUPS 64(R9), Y11
 	ADDQ    CX, R9
 
-done28:
+done52:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test30
+	JMP  test54
 
-loop29:
+loop53:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      32(R11), Y13
 	VMOVUPS      64(R11), Y14
@@ -4671,9 +5455,9 @@ loop29:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test30:
+test54:
 	CMPQ    R12, $+1
-	JGE     loop29
+	JGE     loop53
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -4696,37 +5480,191 @@ test30:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test26:
+test50:
 	CMPQ R8, $+4
-	JGE  loop25
-	JMP  test32
+	JGE  loop49
+	JMP  test56
 
-loop31:
+loop55:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then33
+	JGE    then57
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	JMP    done34
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	JMP    done58
 
-then33:
+then57:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS 32(R9), Y1
 	VMOVUPS 64(R9), Y2
 	ADDQ    CX, R9
+	VMOVUPS (R9), Y3
+	VMOVUPS 32(R9), Y4
+	VMOVUPS 64(R9), Y5
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y6
+	VMOVUPS 32(R9), Y7
+	VMOVUPS 64(R9), Y8
+	ADDQ    CX, R9
 
-done34:
+done58:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test36
+	JMP  test60
 
-loop35:
+loop59:
+	VMOVUPS      (R11), Y9
+	VMOVUPS      32(R11), Y10
+	VMOVUPS      64(R11), Y11
+	VBROADCASTSD (R9), Y12
+	VFMADD231PD  Y9, Y12, Y0
+	VFMADD231PD  Y10, Y12, Y1
+	VFMADD231PD  Y11, Y12, Y2
+	VBROADCASTSD (R9)(DX*1), Y12
+	VFMADD231PD  Y9, Y12, Y3
+	VFMADD231PD  Y10, Y12, Y4
+	VFMADD231PD  Y11, Y12, Y5
+	VBROADCASTSD (R10), Y12
+	VFMADD231PD  Y9, Y12, Y6
+	VFMADD231PD  Y10, Y12, Y7
+	VFMADD231PD  Y11, Y12, Y8
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test60:
+	CMPQ    R12, $+1
+	JGE     loop59
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y3, (AX)
+	VMOVUPS Y4, 32(AX)
+	VMOVUPS Y5, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y6, (AX)
+	VMOVUPS Y7, 32(AX)
+	VMOVUPS Y8, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test56:
+	CMPQ R8, $+3
+	JGE  loop55
+	JMP  test62
+
+loop61:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then63
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	JMP    done64
+
+then63:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y3
+	VMOVUPS 32(R9), Y4
+	VMOVUPS 64(R9), Y5
+	ADDQ    CX, R9
+
+done64:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test66
+
+loop65:
+	VMOVUPS      (R11), Y6
+	VMOVUPS      32(R11), Y7
+	VMOVUPS      64(R11), Y8
+	VBROADCASTSD (R9), Y9
+	VFMADD231PD  Y6, Y9, Y0
+	VFMADD231PD  Y7, Y9, Y1
+	VFMADD231PD  Y8, Y9, Y2
+	VBROADCASTSD (R9)(DX*1), Y9
+	VFMADD231PD  Y6, Y9, Y3
+	VFMADD231PD  Y7, Y9, Y4
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test66:
+	CMPQ    R12, $+1
+	JGE     loop65
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y3, (AX)
+	VMOVUPS Y4, 32(AX)
+	VMOVUPS Y5, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test62:
+	CMPQ R8, $+2
+	JGE  loop61
+	JMP  test68
+
+loop67:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then69
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	JMP    done70
+
+then69:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	ADDQ    CX, R9
+
+done70:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test72
+
+loop71:
 	VMOVUPS      (R11), Y3
 	VMOVUPS      32(R11), Y4
 	VMOVUPS      64(R11), Y5
@@ -4739,9 +5677,9 @@ loop35:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test36:
+test72:
 	CMPQ    R12, $+1
-	JGE     loop35
+	JGE     loop71
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -4749,9 +5687,9 @@ test36:
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test32:
+test68:
 	CMPQ R8, $+1
-	JGE  loop31
+	JGE  loop67
 
 finish:
 	VZEROUPPER
@@ -4977,6 +5915,47 @@ test2:
 	VADDPD       X2, X0, X0
 	VZEROUPPER
 	MOVSD        X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func advance64AVX2(dst *byte, x *byte, y *byte, scale *byte, floor *byte, constants *byte, n int)
+// Requires: AVX, FMA3
+TEXT ·advance64AVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), BX
+	MOVQ         y+16(FP), CX
+	MOVQ         scale+24(FP), DX
+	MOVQ         floor+32(FP), SI
+	MOVQ         constants+40(FP), DI
+	VBROADCASTSD (DI), Y0
+	MOVQ         n+48(FP), R8
+	JMP          test2
+
+loop1:
+	VMOVUPS     (CX), Y2
+	VMULPD      Y0, Y2, Y2
+	VMOVUPS     (BX), Y1
+	VFMADD231PD (DX), Y2, Y1
+	VMOVUPS     (SI), Y2
+	VMAXPD      Y2, Y1, Y1
+	VMOVUPS     Y1, (AX)
+	VMOVUPS     32(CX), Y2
+	VMULPD      Y0, Y2, Y2
+	VMOVUPS     32(BX), Y1
+	VFMADD231PD 32(DX), Y2, Y1
+	VMOVUPS     32(SI), Y2
+	VMAXPD      Y2, Y1, Y1
+	VMOVUPS     Y1, 32(AX)
+	ADDQ        $+64, AX
+	ADDQ        $+64, BX
+	ADDQ        $+64, CX
+	ADDQ        $+64, DX
+	ADDQ        $+64, SI
+	ADDQ        $-8, R8
+
+test2:
+	CMPQ R8, $+8
+	JGE  loop1
 	VZEROUPPER
 	RET
 
@@ -6701,11 +7680,17 @@ loop7:
 	CMPQ   R12, $+1
 	JGE    then9
 	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
 	JMP    done10
 
 then9:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y2
 	ADDQ    CX, R9
 
 done10:
@@ -6718,9 +7703,13 @@ done10:
 	JMP  test12
 
 loop11:
-	VMOVUPS      (R11), Y1
-	VBROADCASTSS (R9), Z2
-	VFMADD231PS  Y1, Y2, Y0
+	VMOVUPS      (R11), Y3
+	VBROADCASTSS (R9), Z4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS (R9)(DX*1), Z4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  Y3, Y4, Y2
 	ADDQ         SI, R9
 	ADDQ         SI, R10
 	ADDQ         DI, R11
@@ -6732,35 +7721,32 @@ test12:
 	VMOVUPS Y0, (AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
-	ADDQ    $-1, R8
+	VMOVUPS Y1, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y2, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
 
 test8:
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JGE  loop7
-	JMP  finish
-
-strips2:
-	JMP test14
+	JMP  test14
 
 loop13:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
 	JGE    then15
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
 	JMP    done16
 
 then15:
 	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
+	VMOVUPS (R9), Y0
 	ADDQ    CX, R9
-	VMOVUPS (R9), Z1
-	ADDQ    CX, R9
-	VMOVUPS (R9), Z2
-	ADDQ    CX, R9
-	VMOVUPS (R9), Z3
+	VMOVUPS (R9), Y1
 	ADDQ    CX, R9
 
 done16:
@@ -6773,6 +7759,109 @@ done16:
 	JMP  test18
 
 loop17:
+	VMOVUPS      (R11), Y2
+	VBROADCASTSS (R9), Z3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (R9)(DX*1), Z3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test18:
+	CMPQ    R12, $+1
+	JGE     loop17
+	VMOVUPS Y0, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y1, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test14:
+	CMPQ R8, $+2
+	JGE  loop13
+	JMP  test20
+
+loop19:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then21
+	VXORPS Y0, Y0, Y0
+	JMP    done22
+
+then21:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+
+done22:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test24
+
+loop23:
+	VMOVUPS      (R11), Y1
+	VBROADCASTSS (R9), Z2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test24:
+	CMPQ    R12, $+1
+	JGE     loop23
+	VMOVUPS Y0, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-1, R8
+
+test20:
+	CMPQ R8, $+1
+	JGE  loop19
+	JMP  finish
+
+strips2:
+	JMP test26
+
+loop25:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then27
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	JMP    done28
+
+then27:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z2
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z3
+	ADDQ    CX, R9
+
+done28:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test30
+
+loop29:
 	VMOVUPS      (R11), Z4
 	VBROADCASTSS (R9), Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -6787,9 +7876,9 @@ loop17:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test18:
+test30:
 	CMPQ    R12, $+1
-	JGE     loop17
+	JGE     loop29
 	VMOVUPS Z0, (AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
@@ -6804,33 +7893,143 @@ test18:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test14:
+test26:
 	CMPQ R8, $+4
-	JGE  loop13
-	JMP  test20
+	JGE  loop25
+	JMP  test32
 
-loop19:
+loop31:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then21
+	JGE    then33
 	VXORPS Z0, Z0, Z0
-	JMP    done22
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	JMP    done34
 
-then21:
+then33:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	ADDQ    CX, R9
+	VMOVUPS (R9), Z1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z2
+	ADDQ    CX, R9
 
-done22:
+done34:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test24
+	JMP  test36
 
-loop23:
+loop35:
+	VMOVUPS      (R11), Z3
+	VBROADCASTSS (R9), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS (R9)(DX*1), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS (R10), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test36:
+	CMPQ    R12, $+1
+	JGE     loop35
+	VMOVUPS Z0, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z1, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z2, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test32:
+	CMPQ R8, $+3
+	JGE  loop31
+	JMP  test38
+
+loop37:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then39
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	JMP    done40
+
+then39:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z1
+	ADDQ    CX, R9
+
+done40:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test42
+
+loop41:
+	VMOVUPS      (R11), Z2
+	VBROADCASTSS (R9), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS (R9)(DX*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test42:
+	CMPQ    R12, $+1
+	JGE     loop41
+	VMOVUPS Z0, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z1, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test38:
+	CMPQ R8, $+2
+	JGE  loop37
+	JMP  test44
+
+loop43:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then45
+	VXORPS Z0, Z0, Z0
+	JMP    done46
+
+then45:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    CX, R9
+
+done46:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test48
+
+loop47:
 	VMOVUPS      (R11), Z1
 	VBROADCASTSS (R9), Z2
 	VFMADD231PS  Z1, Z2, Z0
@@ -6839,26 +8038,26 @@ loop23:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test24:
+test48:
 	CMPQ    R12, $+1
-	JGE     loop23
+	JGE     loop47
 	VMOVUPS Z0, (AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test20:
+test44:
 	CMPQ R8, $+1
-	JGE  loop19
+	JGE  loop43
 	JMP  finish
 
 strips3:
-	JMP test26
+	JMP test50
 
-loop25:
+loop49:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then27
+	JGE    then51
 	VXORPS Z0, Z0, Z0
 	VXORPS Y1, Y1, Y1
 	VXORPS Z2, Z2, Z2
@@ -6867,9 +8066,9 @@ loop25:
 	VXORPS Y5, Y5, Y5
 	VXORPS Z6, Z6, Z6
 	VXORPS Y7, Y7, Y7
-	JMP    done28
+	JMP    done52
 
-then27:
+then51:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Y1
@@ -6884,16 +8083,16 @@ then27:
 	VMOVUPS 64(R9), Y7
 	ADDQ    CX, R9
 
-done28:
+done52:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test30
+	JMP  test54
 
-loop29:
+loop53:
 	VMOVUPS      (R11), Z8
 	VMOVUPS      64(R11), Y9
 	VBROADCASTSS (R9), Z10
@@ -6913,9 +8112,9 @@ loop29:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test30:
+test54:
 	CMPQ    R12, $+1
-	JGE     loop29
+	JGE     loop53
 	VMOVUPS Z0, (AX)
 	VMOVUPS Y1, 64(AX)
 	ADDQ    CX, AX
@@ -6934,35 +8133,167 @@ test30:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test26:
+test50:
 	CMPQ R8, $+4
-	JGE  loop25
-	JMP  test32
+	JGE  loop49
+	JMP  test56
 
-loop31:
+loop55:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then33
+	JGE    then57
 	VXORPS Z0, Z0, Z0
 	VXORPS Y1, Y1, Y1
-	JMP    done34
+	VXORPS Z2, Z2, Z2
+	VXORPS Y3, Y3, Y3
+	VXORPS Z4, Z4, Z4
+	VXORPS Y5, Y5, Y5
+	JMP    done58
 
-then33:
+then57:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Y1
 	ADDQ    CX, R9
+	VMOVUPS (R9), Z2
+	VMOVUPS 64(R9), Y3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z4
+	VMOVUPS 64(R9), Y5
+	ADDQ    CX, R9
 
-done34:
+done58:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test36
+	JMP  test60
 
-loop35:
+loop59:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Y7
+	VBROADCASTSS (R9), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R9)(DX*1), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS (R10), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test60:
+	CMPQ    R12, $+1
+	JGE     loop59
+	VMOVUPS Z0, (AX)
+	VMOVUPS Y1, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z2, (AX)
+	VMOVUPS Y3, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Y5, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test56:
+	CMPQ R8, $+3
+	JGE  loop55
+	JMP  test62
+
+loop61:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then63
+	VXORPS Z0, Z0, Z0
+	VXORPS Y1, Y1, Y1
+	VXORPS Z2, Z2, Z2
+	VXORPS Y3, Y3, Y3
+	JMP    done64
+
+then63:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Y1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z2
+	VMOVUPS 64(R9), Y3
+	ADDQ    CX, R9
+
+done64:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test66
+
+loop65:
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Y5
+	VBROADCASTSS (R9), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (R9)(DX*1), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Y5, Y6, Y3
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test66:
+	CMPQ    R12, $+1
+	JGE     loop65
+	VMOVUPS Z0, (AX)
+	VMOVUPS Y1, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z2, (AX)
+	VMOVUPS Y3, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test62:
+	CMPQ R8, $+2
+	JGE  loop61
+	JMP  test68
+
+loop67:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then69
+	VXORPS Z0, Z0, Z0
+	VXORPS Y1, Y1, Y1
+	JMP    done70
+
+then69:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Y1
+	ADDQ    CX, R9
+
+done70:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test72
+
+loop71:
 	VMOVUPS      (R11), Z2
 	VMOVUPS      64(R11), Y3
 	VBROADCASTSS (R9), Z4
@@ -6973,27 +8304,27 @@ loop35:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test36:
+test72:
 	CMPQ    R12, $+1
-	JGE     loop35
+	JGE     loop71
 	VMOVUPS Z0, (AX)
 	VMOVUPS Y1, 64(AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test32:
+test68:
 	CMPQ R8, $+1
-	JGE  loop31
+	JGE  loop67
 	JMP  finish
 
 strips4:
-	JMP test38
+	JMP test74
 
-loop37:
+loop73:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then39
+	JGE    then75
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7002,9 +8333,9 @@ loop37:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	JMP    done40
+	JMP    done76
 
-then39:
+then75:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -7019,16 +8350,16 @@ then39:
 	VMOVUPS 64(R9), Z7
 	ADDQ    CX, R9
 
-done40:
+done76:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test42
+	JMP  test78
 
-loop41:
+loop77:
 	VMOVUPS      (R11), Z8
 	VMOVUPS      64(R11), Z9
 	VBROADCASTSS (R9), Z10
@@ -7048,9 +8379,9 @@ loop41:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test42:
+test78:
 	CMPQ    R12, $+1
-	JGE     loop41
+	JGE     loop77
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    CX, AX
@@ -7069,35 +8400,167 @@ test42:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test38:
+test74:
 	CMPQ R8, $+4
-	JGE  loop37
-	JMP  test44
+	JGE  loop73
+	JMP  test80
 
-loop43:
+loop79:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then45
+	JGE    then81
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	JMP    done46
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	JMP    done82
 
-then45:
+then81:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	ADDQ    CX, R9
+	VMOVUPS (R9), Z2
+	VMOVUPS 64(R9), Z3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z4
+	VMOVUPS 64(R9), Z5
+	ADDQ    CX, R9
 
-done46:
+done82:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test48
+	JMP  test84
 
-loop47:
+loop83:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VBROADCASTSS (R9), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS (R9)(DX*1), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS (R10), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test84:
+	CMPQ    R12, $+1
+	JGE     loop83
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z2, (AX)
+	VMOVUPS Z3, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test80:
+	CMPQ R8, $+3
+	JGE  loop79
+	JMP  test86
+
+loop85:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then87
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	JMP    done88
+
+then87:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z2
+	VMOVUPS 64(R9), Z3
+	ADDQ    CX, R9
+
+done88:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test90
+
+loop89:
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VBROADCASTSS (R9), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (R9)(DX*1), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test90:
+	CMPQ    R12, $+1
+	JGE     loop89
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z2, (AX)
+	VMOVUPS Z3, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test86:
+	CMPQ R8, $+2
+	JGE  loop85
+	JMP  test92
+
+loop91:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then93
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	JMP    done94
+
+then93:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	ADDQ    CX, R9
+
+done94:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test96
+
+loop95:
 	VMOVUPS      (R11), Z2
 	VMOVUPS      64(R11), Z3
 	VBROADCASTSS (R9), Z4
@@ -7108,27 +8571,27 @@ loop47:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test48:
+test96:
 	CMPQ    R12, $+1
-	JGE     loop47
+	JGE     loop95
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test44:
+test92:
 	CMPQ R8, $+1
-	JGE  loop43
+	JGE  loop91
 	JMP  finish
 
 strips5:
-	JMP test50
+	JMP test98
 
-loop49:
+loop97:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then51
+	JGE    then99
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Y2, Y2, Y2
@@ -7141,9 +8604,9 @@ loop49:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Y11, Y11, Y11
-	JMP    done52
+	JMP    done100
 
-then51:
+then99:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -7162,16 +8625,16 @@ then51:
 	VMOVUPS 128(R9), Y11
 	ADDQ    CX, R9
 
-done52:
+done100:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test54
+	JMP  test102
 
-loop53:
+loop101:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VMOVUPS      128(R11), Y14
@@ -7196,9 +8659,9 @@ loop53:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test54:
+test102:
 	CMPQ    R12, $+1
-	JGE     loop53
+	JGE     loop101
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Y2, 128(AX)
@@ -7221,37 +8684,191 @@ test54:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test50:
+test98:
 	CMPQ R8, $+4
-	JGE  loop49
-	JMP  test56
+	JGE  loop97
+	JMP  test104
 
-loop55:
+loop103:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then57
+	JGE    then105
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Y2, Y2, Y2
-	JMP    done58
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Y5, Y5, Y5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Y8, Y8, Y8
+	JMP    done106
 
-then57:
+then105:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Y2
 	ADDQ    CX, R9
+	VMOVUPS (R9), Z3
+	VMOVUPS 64(R9), Z4
+	VMOVUPS 128(R9), Y5
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z6
+	VMOVUPS 64(R9), Z7
+	VMOVUPS 128(R9), Y8
+	ADDQ    CX, R9
 
-done58:
+done106:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test60
+	JMP  test108
 
-loop59:
+loop107:
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS      128(R11), Y11
+	VBROADCASTSS (R9), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS (R9)(DX*1), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R10), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Y11, Y12, Y8
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test108:
+	CMPQ    R12, $+1
+	JGE     loop107
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Y2, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z3, (AX)
+	VMOVUPS Z4, 64(AX)
+	VMOVUPS Y5, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z6, (AX)
+	VMOVUPS Z7, 64(AX)
+	VMOVUPS Y8, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test104:
+	CMPQ R8, $+3
+	JGE  loop103
+	JMP  test110
+
+loop109:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then111
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Y2, Y2, Y2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Y5, Y5, Y5
+	JMP    done112
+
+then111:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Y2
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z3
+	VMOVUPS 64(R9), Z4
+	VMOVUPS 128(R9), Y5
+	ADDQ    CX, R9
+
+done112:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test114
+
+loop113:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS      128(R11), Y8
+	VBROADCASTSS (R9), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS (R9)(DX*1), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Y8, Y9, Y5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test114:
+	CMPQ    R12, $+1
+	JGE     loop113
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Y2, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z3, (AX)
+	VMOVUPS Z4, 64(AX)
+	VMOVUPS Y5, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test110:
+	CMPQ R8, $+2
+	JGE  loop109
+	JMP  test116
+
+loop115:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then117
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Y2, Y2, Y2
+	JMP    done118
+
+then117:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Y2
+	ADDQ    CX, R9
+
+done118:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test120
+
+loop119:
 	VMOVUPS      (R11), Z3
 	VMOVUPS      64(R11), Z4
 	VMOVUPS      128(R11), Y5
@@ -7264,9 +8881,9 @@ loop59:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test60:
+test120:
 	CMPQ    R12, $+1
-	JGE     loop59
+	JGE     loop119
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Y2, 128(AX)
@@ -7274,18 +8891,18 @@ test60:
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test56:
+test116:
 	CMPQ R8, $+1
-	JGE  loop55
+	JGE  loop115
 	JMP  finish
 
 strips6:
-	JMP test62
+	JMP test122
 
-loop61:
+loop121:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then63
+	JGE    then123
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7298,9 +8915,9 @@ loop61:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	JMP    done64
+	JMP    done124
 
-then63:
+then123:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -7319,16 +8936,16 @@ then63:
 	VMOVUPS 128(R9), Z11
 	ADDQ    CX, R9
 
-done64:
+done124:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test66
+	JMP  test126
 
-loop65:
+loop125:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VMOVUPS      128(R11), Z14
@@ -7353,9 +8970,9 @@ loop65:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test66:
+test126:
 	CMPQ    R12, $+1
-	JGE     loop65
+	JGE     loop125
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -7378,37 +8995,191 @@ test66:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test62:
+test122:
 	CMPQ R8, $+4
-	JGE  loop61
-	JMP  test68
+	JGE  loop121
+	JMP  test128
 
-loop67:
+loop127:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then69
+	JGE    then129
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	JMP    done70
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	JMP    done130
 
-then69:
+then129:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Z2
 	ADDQ    CX, R9
+	VMOVUPS (R9), Z3
+	VMOVUPS 64(R9), Z4
+	VMOVUPS 128(R9), Z5
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z6
+	VMOVUPS 64(R9), Z7
+	VMOVUPS 128(R9), Z8
+	ADDQ    CX, R9
 
-done70:
+done130:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test72
+	JMP  test132
 
-loop71:
+loop131:
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS      128(R11), Z11
+	VBROADCASTSS (R9), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS (R9)(DX*1), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (R10), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test132:
+	CMPQ    R12, $+1
+	JGE     loop131
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z3, (AX)
+	VMOVUPS Z4, 64(AX)
+	VMOVUPS Z5, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z6, (AX)
+	VMOVUPS Z7, 64(AX)
+	VMOVUPS Z8, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test128:
+	CMPQ R8, $+3
+	JGE  loop127
+	JMP  test134
+
+loop133:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then135
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	JMP    done136
+
+then135:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z3
+	VMOVUPS 64(R9), Z4
+	VMOVUPS 128(R9), Z5
+	ADDQ    CX, R9
+
+done136:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test138
+
+loop137:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS      128(R11), Z8
+	VBROADCASTSS (R9), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (R9)(DX*1), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test138:
+	CMPQ    R12, $+1
+	JGE     loop137
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z3, (AX)
+	VMOVUPS Z4, 64(AX)
+	VMOVUPS Z5, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test134:
+	CMPQ R8, $+2
+	JGE  loop133
+	JMP  test140
+
+loop139:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then141
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	JMP    done142
+
+then141:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	ADDQ    CX, R9
+
+done142:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test144
+
+loop143:
 	VMOVUPS      (R11), Z3
 	VMOVUPS      64(R11), Z4
 	VMOVUPS      128(R11), Z5
@@ -7421,9 +9192,9 @@ loop71:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test72:
+test144:
 	CMPQ    R12, $+1
-	JGE     loop71
+	JGE     loop143
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -7431,18 +9202,18 @@ test72:
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test68:
+test140:
 	CMPQ R8, $+1
-	JGE  loop67
+	JGE  loop139
 	JMP  finish
 
 strips7:
-	JMP test74
+	JMP test146
 
-loop73:
+loop145:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then75
+	JGE    then147
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7459,9 +9230,9 @@ loop73:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Y15, Y15, Y15
-	JMP    done76
+	JMP    done148
 
-then75:
+then147:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -7484,16 +9255,16 @@ then75:
 	VMOVUPS 192(R9), Y15
 	ADDQ    CX, R9
 
-done76:
+done148:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test78
+	JMP  test150
 
-loop77:
+loop149:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      64(R11), Z17
 	VMOVUPS      128(R11), Z18
@@ -7523,9 +9294,9 @@ loop77:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test78:
+test150:
 	CMPQ    R12, $+1
-	JGE     loop77
+	JGE     loop149
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -7552,22 +9323,198 @@ test78:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test74:
+test146:
 	CMPQ R8, $+4
-	JGE  loop73
-	JMP  test80
+	JGE  loop145
+	JMP  test152
 
-loop79:
+loop151:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then81
+	JGE    then153
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Y3, Y3, Y3
-	JMP    done82
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Y7, Y7, Y7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Y11, Y11, Y11
+	JMP    done154
 
-then81:
+then153:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	VMOVUPS 192(R9), Y3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z4
+	VMOVUPS 64(R9), Z5
+	VMOVUPS 128(R9), Z6
+	VMOVUPS 192(R9), Y7
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z8
+	VMOVUPS 64(R9), Z9
+	VMOVUPS 128(R9), Z10
+	VMOVUPS 192(R9), Y11
+	ADDQ    CX, R9
+
+done154:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test156
+
+loop155:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VMOVUPS      192(R11), Y15
+	VBROADCASTSS (R9), Z16
+	VFMADD231PS  Z12, Z16, Z0
+	VFMADD231PS  Z13, Z16, Z1
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Y15, Y16, Y3
+	VBROADCASTSS (R9)(DX*1), Z16
+	VFMADD231PS  Z12, Z16, Z4
+	VFMADD231PS  Z13, Z16, Z5
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Y15, Y16, Y7
+	VBROADCASTSS (R10), Z16
+	VFMADD231PS  Z12, Z16, Z8
+	VFMADD231PS  Z13, Z16, Z9
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Y15, Y16, Y11
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test156:
+	CMPQ    R12, $+1
+	JGE     loop155
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Y3, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Y7, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z8, (AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Y11, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test152:
+	CMPQ R8, $+3
+	JGE  loop151
+	JMP  test158
+
+loop157:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then159
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Y3, Y3, Y3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Y7, Y7, Y7
+	JMP    done160
+
+then159:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	VMOVUPS 192(R9), Y3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z4
+	VMOVUPS 64(R9), Z5
+	VMOVUPS 128(R9), Z6
+	VMOVUPS 192(R9), Y7
+	ADDQ    CX, R9
+
+done160:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test162
+
+loop161:
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VMOVUPS      128(R11), Z10
+	VMOVUPS      192(R11), Y11
+	VBROADCASTSS (R9), Z12
+	VFMADD231PS  Z8, Z12, Z0
+	VFMADD231PS  Z9, Z12, Z1
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS (R9)(DX*1), Z12
+	VFMADD231PS  Z8, Z12, Z4
+	VFMADD231PS  Z9, Z12, Z5
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Y11, Y12, Y7
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test162:
+	CMPQ    R12, $+1
+	JGE     loop161
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Y3, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Y7, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test158:
+	CMPQ R8, $+2
+	JGE  loop157
+	JMP  test164
+
+loop163:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then165
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Y3, Y3, Y3
+	JMP    done166
+
+then165:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -7575,16 +9522,16 @@ then81:
 	VMOVUPS 192(R9), Y3
 	ADDQ    CX, R9
 
-done82:
+done166:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test84
+	JMP  test168
 
-loop83:
+loop167:
 	VMOVUPS      (R11), Z4
 	VMOVUPS      64(R11), Z5
 	VMOVUPS      128(R11), Z6
@@ -7599,9 +9546,9 @@ loop83:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test84:
+test168:
 	CMPQ    R12, $+1
-	JGE     loop83
+	JGE     loop167
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -7610,18 +9557,18 @@ test84:
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test80:
+test164:
 	CMPQ R8, $+1
-	JGE  loop79
+	JGE  loop163
 	JMP  finish
 
 strips8:
-	JMP test86
+	JMP test170
 
-loop85:
+loop169:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then87
+	JGE    then171
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7638,9 +9585,9 @@ loop85:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	JMP    done88
+	JMP    done172
 
-then87:
+then171:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -7663,16 +9610,16 @@ then87:
 	VMOVUPS 192(R9), Z15
 	ADDQ    CX, R9
 
-done88:
+done172:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test90
+	JMP  test174
 
-loop89:
+loop173:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      64(R11), Z17
 	VMOVUPS      128(R11), Z18
@@ -7702,9 +9649,9 @@ loop89:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test90:
+test174:
 	CMPQ    R12, $+1
-	JGE     loop89
+	JGE     loop173
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -7731,22 +9678,198 @@ test90:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test86:
+test170:
 	CMPQ R8, $+4
-	JGE  loop85
-	JMP  test92
+	JGE  loop169
+	JMP  test176
 
-loop91:
+loop175:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then93
+	JGE    then177
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	JMP    done94
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	JMP    done178
 
-then93:
+then177:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	VMOVUPS 192(R9), Z3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z4
+	VMOVUPS 64(R9), Z5
+	VMOVUPS 128(R9), Z6
+	VMOVUPS 192(R9), Z7
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z8
+	VMOVUPS 64(R9), Z9
+	VMOVUPS 128(R9), Z10
+	VMOVUPS 192(R9), Z11
+	ADDQ    CX, R9
+
+done178:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test180
+
+loop179:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VMOVUPS      192(R11), Z15
+	VBROADCASTSS (R9), Z16
+	VFMADD231PS  Z12, Z16, Z0
+	VFMADD231PS  Z13, Z16, Z1
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS (R9)(DX*1), Z16
+	VFMADD231PS  Z12, Z16, Z4
+	VFMADD231PS  Z13, Z16, Z5
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS (R10), Z16
+	VFMADD231PS  Z12, Z16, Z8
+	VFMADD231PS  Z13, Z16, Z9
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test180:
+	CMPQ    R12, $+1
+	JGE     loop179
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z8, (AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test176:
+	CMPQ R8, $+3
+	JGE  loop175
+	JMP  test182
+
+loop181:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then183
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	JMP    done184
+
+then183:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	VMOVUPS 192(R9), Z3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z4
+	VMOVUPS 64(R9), Z5
+	VMOVUPS 128(R9), Z6
+	VMOVUPS 192(R9), Z7
+	ADDQ    CX, R9
+
+done184:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test186
+
+loop185:
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VMOVUPS      128(R11), Z10
+	VMOVUPS      192(R11), Z11
+	VBROADCASTSS (R9), Z12
+	VFMADD231PS  Z8, Z12, Z0
+	VFMADD231PS  Z9, Z12, Z1
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (R9)(DX*1), Z12
+	VFMADD231PS  Z8, Z12, Z4
+	VFMADD231PS  Z9, Z12, Z5
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test186:
+	CMPQ    R12, $+1
+	JGE     loop185
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test182:
+	CMPQ R8, $+2
+	JGE  loop181
+	JMP  test188
+
+loop187:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then189
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	JMP    done190
+
+then189:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -7754,16 +9877,16 @@ then93:
 	VMOVUPS 192(R9), Z3
 	ADDQ    CX, R9
 
-done94:
+done190:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test96
+	JMP  test192
 
-loop95:
+loop191:
 	VMOVUPS      (R11), Z4
 	VMOVUPS      64(R11), Z5
 	VMOVUPS      128(R11), Z6
@@ -7778,9 +9901,9 @@ loop95:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test96:
+test192:
 	CMPQ    R12, $+1
-	JGE     loop95
+	JGE     loop191
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -7789,9 +9912,9 @@ test96:
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test92:
+test188:
 	CMPQ R8, $+1
-	JGE  loop91
+	JGE  loop187
 
 finish:
 	VZEROUPPER
@@ -8237,6 +10360,145 @@ loop1:
 
 test2:
 	CMPQ DI, $+16
+	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func logistic32AVX512(sums *byte, z *byte, table *byte, logTable *byte, powerTable *byte, stride int, rows int, cols int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·logistic32AVX512(SB), NOSPLIT, $0-64
+	MOVQ         sums+0(FP), AX
+	MOVQ         z+8(FP), BX
+	MOVQ         table+16(FP), CX
+	MOVQ         powerTable+32(FP), DX
+	MOVQ         stride+40(FP), SI
+	VBROADCASTSS (CX), Z0
+	VBROADCASTSS 4(CX), Z1
+	VBROADCASTSS 8(CX), Z2
+	VBROADCASTSS 40(DX), Z3
+	MOVQ         logTable+24(FP), R9
+	VBROADCASTSS (R9), Z11
+	VBROADCASTSS 4(R9), Z12
+	VBROADCASTSS (DX), Z13
+	MOVQ         cols+56(FP), R10
+	JMP          test2
+
+loop1:
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   BX, DI
+	MOVQ   rows+48(FP), R8
+	JMP    test4
+
+loop3:
+	VMOVUPS      (DI), Z6
+	VORPS        Z0, Z6, Z7
+	VSUBPS       Z7, Z6, Z9
+	VADDPS       Z9, Z5, Z5
+	VXORPS       Z7, Z6, Z6
+	VXORPS       Z2, Z6, Z6
+	VMAXPS       Z1, Z7, Z7
+	VMULPS       Z3, Z7, Z7
+	VADDPS       Z13, Z7, Z9
+	VSUBPS       Z13, Z9, Z10
+	VSUBPS       Z10, Z7, Z7
+	VPSLLD       $0x17, Z9, Z9
+	VBROADCASTSS 4(DX), Z8
+	VBROADCASTSS 8(DX), Z10
+	VFMADD231PS  Z7, Z8, Z10
+	VBROADCASTSS 12(DX), Z8
+	VFMADD231PS  Z7, Z10, Z8
+	VBROADCASTSS 16(DX), Z10
+	VFMADD231PS  Z7, Z8, Z10
+	VBROADCASTSS 20(DX), Z8
+	VFMADD231PS  Z7, Z10, Z8
+	VBROADCASTSS 24(DX), Z10
+	VFMADD231PS  Z7, Z8, Z10
+	VBROADCASTSS 28(DX), Z8
+	VFMADD231PS  Z7, Z10, Z8
+	VPADDD       Z9, Z8, Z8
+	VMAXPS       Z8, Z6, Z6
+	VSUBPS       Z2, Z8, Z9
+	VDIVPS       Z9, Z6, Z6
+	VMOVUPS      Z6, (DI)
+	VFMADD231PS  Z9, Z4, Z8
+	VORPS        Z8, Z8, Z4
+	ADDQ         SI, DI
+	ADDQ         $-1, R8
+
+test4:
+	CMPQ         R8, $+1
+	JGE          loop3
+	VSUBPS       Z2, Z4, Z7
+	VADDPS       Z2, Z7, Z6
+	VSUBPS       Z6, Z4, Z6
+	VDIVPS       Z7, Z6, Z6
+	VPSUBD       Z11, Z7, Z8
+	VPSRAD       $0x17, Z8, Z8
+	VPSLLD       $0x17, Z8, Z9
+	VPSUBD       Z9, Z7, Z7
+	VCVTDQ2PS    Z8, Z8
+	VADDPS       Z12, Z7, Z9
+	VSUBPS       Z12, Z7, Z7
+	VDIVPS       Z9, Z7, Z7
+	VMULPS       Z7, Z7, Z10
+	VBROADCASTSS 8(R9), Z9
+	VMULPS       Z9, Z8, Z8
+	VBROADCASTSS 12(R9), Z9
+	VFMADD231PS  Z9, Z7, Z8
+	VMULPS       Z10, Z7, Z7
+	VBROADCASTSS 16(R9), Z9
+	VFMADD231PS  Z9, Z7, Z8
+	VMULPS       Z10, Z7, Z7
+	VBROADCASTSS 20(R9), Z9
+	VFMADD231PS  Z9, Z7, Z8
+	VMULPS       Z10, Z7, Z7
+	VBROADCASTSS 24(R9), Z9
+	VFMADD231PS  Z9, Z7, Z8
+	VADDPS       Z6, Z8, Z8
+	VBROADCASTSS 12(CX), Z9
+	VFMADD231PS  Z9, Z5, Z8
+	VMOVUPS      Z8, (AX)
+	ADDQ         $+64, AX
+	ADDQ         $+64, BX
+	ADDQ         $-16, R10
+
+test2:
+	CMPQ R10, $+16
+	JGE  loop1
+	VZEROUPPER
+	RET
+
+// func advance32AVX512(dst *byte, x *byte, y *byte, scale *byte, floor *byte, constants *byte, n int)
+// Requires: AVX, AVX512F
+TEXT ·advance32AVX512(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), BX
+	MOVQ         y+16(FP), CX
+	MOVQ         scale+24(FP), DX
+	MOVQ         floor+32(FP), SI
+	MOVQ         constants+40(FP), DI
+	VBROADCASTSS (DI), Z0
+	MOVQ         n+48(FP), R8
+	JMP          test2
+
+loop1:
+	VMOVUPS     (CX), Z2
+	VMULPS      Z0, Z2, Z2
+	VMOVUPS     (BX), Z1
+	VFMADD231PS (DX), Z2, Z1
+	VMOVUPS     (SI), Z2
+	VMAXPS      Z2, Z1, Z1
+	VMOVUPS     Z1, (AX)
+	ADDQ        $+64, AX
+	ADDQ        $+64, BX
+	ADDQ        $+64, CX
+	ADDQ        $+64, DX
+	ADDQ        $+64, SI
+	ADDQ        $-16, R8
+
+test2:
+	CMPQ R8, $+16
 	JGE  loop1
 	VZEROUPPER
 	RET
@@ -9938,11 +12200,17 @@ loop7:
 	CMPQ   R12, $+1
 	JGE    then9
 	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
 	JMP    done10
 
 then9:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y2
 	ADDQ    CX, R9
 
 done10:
@@ -9955,9 +12223,13 @@ done10:
 	JMP  test12
 
 loop11:
-	VMOVUPS      (R11), Y1
-	VBROADCASTSD (R9), Z2
-	VFMADD231PD  Y1, Y2, Y0
+	VMOVUPS      (R11), Y3
+	VBROADCASTSD (R9), Z4
+	VFMADD231PD  Y3, Y4, Y0
+	VBROADCASTSD (R9)(DX*1), Z4
+	VFMADD231PD  Y3, Y4, Y1
+	VBROADCASTSD (R10), Z4
+	VFMADD231PD  Y3, Y4, Y2
 	ADDQ         SI, R9
 	ADDQ         SI, R10
 	ADDQ         DI, R11
@@ -9969,35 +12241,32 @@ test12:
 	VMOVUPS Y0, (AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
-	ADDQ    $-1, R8
+	VMOVUPS Y1, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y2, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
 
 test8:
-	CMPQ R8, $+1
+	CMPQ R8, $+3
 	JGE  loop7
-	JMP  finish
-
-strips2:
-	JMP test14
+	JMP  test14
 
 loop13:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
 	JGE    then15
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
 	JMP    done16
 
 then15:
 	MOVQ    AX, R9
-	VMOVUPS (R9), Z0
+	VMOVUPS (R9), Y0
 	ADDQ    CX, R9
-	VMOVUPS (R9), Z1
-	ADDQ    CX, R9
-	VMOVUPS (R9), Z2
-	ADDQ    CX, R9
-	VMOVUPS (R9), Z3
+	VMOVUPS (R9), Y1
 	ADDQ    CX, R9
 
 done16:
@@ -10010,6 +12279,109 @@ done16:
 	JMP  test18
 
 loop17:
+	VMOVUPS      (R11), Y2
+	VBROADCASTSD (R9), Z3
+	VFMADD231PD  Y2, Y3, Y0
+	VBROADCASTSD (R9)(DX*1), Z3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test18:
+	CMPQ    R12, $+1
+	JGE     loop17
+	VMOVUPS Y0, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Y1, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test14:
+	CMPQ R8, $+2
+	JGE  loop13
+	JMP  test20
+
+loop19:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then21
+	VXORPS Y0, Y0, Y0
+	JMP    done22
+
+then21:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+
+done22:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test24
+
+loop23:
+	VMOVUPS      (R11), Y1
+	VBROADCASTSD (R9), Z2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test24:
+	CMPQ    R12, $+1
+	JGE     loop23
+	VMOVUPS Y0, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-1, R8
+
+test20:
+	CMPQ R8, $+1
+	JGE  loop19
+	JMP  finish
+
+strips2:
+	JMP test26
+
+loop25:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then27
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	JMP    done28
+
+then27:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z2
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z3
+	ADDQ    CX, R9
+
+done28:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test30
+
+loop29:
 	VMOVUPS      (R11), Z4
 	VBROADCASTSD (R9), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -10024,9 +12396,9 @@ loop17:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test18:
+test30:
 	CMPQ    R12, $+1
-	JGE     loop17
+	JGE     loop29
 	VMOVUPS Z0, (AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
@@ -10041,33 +12413,143 @@ test18:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test14:
+test26:
 	CMPQ R8, $+4
-	JGE  loop13
-	JMP  test20
+	JGE  loop25
+	JMP  test32
 
-loop19:
+loop31:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then21
+	JGE    then33
 	VXORPS Z0, Z0, Z0
-	JMP    done22
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	JMP    done34
 
-then21:
+then33:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	ADDQ    CX, R9
+	VMOVUPS (R9), Z1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z2
+	ADDQ    CX, R9
 
-done22:
+done34:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test24
+	JMP  test36
 
-loop23:
+loop35:
+	VMOVUPS      (R11), Z3
+	VBROADCASTSD (R9), Z4
+	VFMADD231PD  Z3, Z4, Z0
+	VBROADCASTSD (R9)(DX*1), Z4
+	VFMADD231PD  Z3, Z4, Z1
+	VBROADCASTSD (R10), Z4
+	VFMADD231PD  Z3, Z4, Z2
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test36:
+	CMPQ    R12, $+1
+	JGE     loop35
+	VMOVUPS Z0, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z1, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z2, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test32:
+	CMPQ R8, $+3
+	JGE  loop31
+	JMP  test38
+
+loop37:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then39
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	JMP    done40
+
+then39:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z1
+	ADDQ    CX, R9
+
+done40:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test42
+
+loop41:
+	VMOVUPS      (R11), Z2
+	VBROADCASTSD (R9), Z3
+	VFMADD231PD  Z2, Z3, Z0
+	VBROADCASTSD (R9)(DX*1), Z3
+	VFMADD231PD  Z2, Z3, Z1
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test42:
+	CMPQ    R12, $+1
+	JGE     loop41
+	VMOVUPS Z0, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z1, (AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test38:
+	CMPQ R8, $+2
+	JGE  loop37
+	JMP  test44
+
+loop43:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then45
+	VXORPS Z0, Z0, Z0
+	JMP    done46
+
+then45:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	ADDQ    CX, R9
+
+done46:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test48
+
+loop47:
 	VMOVUPS      (R11), Z1
 	VBROADCASTSD (R9), Z2
 	VFMADD231PD  Z1, Z2, Z0
@@ -10076,26 +12558,26 @@ loop23:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test24:
+test48:
 	CMPQ    R12, $+1
-	JGE     loop23
+	JGE     loop47
 	VMOVUPS Z0, (AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test20:
+test44:
 	CMPQ R8, $+1
-	JGE  loop19
+	JGE  loop43
 	JMP  finish
 
 strips3:
-	JMP test26
+	JMP test50
 
-loop25:
+loop49:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then27
+	JGE    then51
 	VXORPS Z0, Z0, Z0
 	VXORPS Y1, Y1, Y1
 	VXORPS Z2, Z2, Z2
@@ -10104,9 +12586,9 @@ loop25:
 	VXORPS Y5, Y5, Y5
 	VXORPS Z6, Z6, Z6
 	VXORPS Y7, Y7, Y7
-	JMP    done28
+	JMP    done52
 
-then27:
+then51:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Y1
@@ -10121,16 +12603,16 @@ then27:
 	VMOVUPS 64(R9), Y7
 	ADDQ    CX, R9
 
-done28:
+done52:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test30
+	JMP  test54
 
-loop29:
+loop53:
 	VMOVUPS      (R11), Z8
 	VMOVUPS      64(R11), Y9
 	VBROADCASTSD (R9), Z10
@@ -10150,9 +12632,9 @@ loop29:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test30:
+test54:
 	CMPQ    R12, $+1
-	JGE     loop29
+	JGE     loop53
 	VMOVUPS Z0, (AX)
 	VMOVUPS Y1, 64(AX)
 	ADDQ    CX, AX
@@ -10171,35 +12653,167 @@ test30:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test26:
+test50:
 	CMPQ R8, $+4
-	JGE  loop25
-	JMP  test32
+	JGE  loop49
+	JMP  test56
 
-loop31:
+loop55:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then33
+	JGE    then57
 	VXORPS Z0, Z0, Z0
 	VXORPS Y1, Y1, Y1
-	JMP    done34
+	VXORPS Z2, Z2, Z2
+	VXORPS Y3, Y3, Y3
+	VXORPS Z4, Z4, Z4
+	VXORPS Y5, Y5, Y5
+	JMP    done58
 
-then33:
+then57:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Y1
 	ADDQ    CX, R9
+	VMOVUPS (R9), Z2
+	VMOVUPS 64(R9), Y3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z4
+	VMOVUPS 64(R9), Y5
+	ADDQ    CX, R9
 
-done34:
+done58:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test36
+	JMP  test60
 
-loop35:
+loop59:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Y7
+	VBROADCASTSD (R9), Z8
+	VFMADD231PD  Z6, Z8, Z0
+	VFMADD231PD  Y7, Y8, Y1
+	VBROADCASTSD (R9)(DX*1), Z8
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Y7, Y8, Y3
+	VBROADCASTSD (R10), Z8
+	VFMADD231PD  Z6, Z8, Z4
+	VFMADD231PD  Y7, Y8, Y5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test60:
+	CMPQ    R12, $+1
+	JGE     loop59
+	VMOVUPS Z0, (AX)
+	VMOVUPS Y1, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z2, (AX)
+	VMOVUPS Y3, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Y5, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test56:
+	CMPQ R8, $+3
+	JGE  loop55
+	JMP  test62
+
+loop61:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then63
+	VXORPS Z0, Z0, Z0
+	VXORPS Y1, Y1, Y1
+	VXORPS Z2, Z2, Z2
+	VXORPS Y3, Y3, Y3
+	JMP    done64
+
+then63:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Y1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z2
+	VMOVUPS 64(R9), Y3
+	ADDQ    CX, R9
+
+done64:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test66
+
+loop65:
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Y5
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (R9)(DX*1), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VFMADD231PD  Y5, Y6, Y3
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test66:
+	CMPQ    R12, $+1
+	JGE     loop65
+	VMOVUPS Z0, (AX)
+	VMOVUPS Y1, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z2, (AX)
+	VMOVUPS Y3, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test62:
+	CMPQ R8, $+2
+	JGE  loop61
+	JMP  test68
+
+loop67:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then69
+	VXORPS Z0, Z0, Z0
+	VXORPS Y1, Y1, Y1
+	JMP    done70
+
+then69:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Y1
+	ADDQ    CX, R9
+
+done70:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test72
+
+loop71:
 	VMOVUPS      (R11), Z2
 	VMOVUPS      64(R11), Y3
 	VBROADCASTSD (R9), Z4
@@ -10210,27 +12824,27 @@ loop35:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test36:
+test72:
 	CMPQ    R12, $+1
-	JGE     loop35
+	JGE     loop71
 	VMOVUPS Z0, (AX)
 	VMOVUPS Y1, 64(AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test32:
+test68:
 	CMPQ R8, $+1
-	JGE  loop31
+	JGE  loop67
 	JMP  finish
 
 strips4:
-	JMP test38
+	JMP test74
 
-loop37:
+loop73:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then39
+	JGE    then75
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -10239,9 +12853,9 @@ loop37:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	JMP    done40
+	JMP    done76
 
-then39:
+then75:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -10256,16 +12870,16 @@ then39:
 	VMOVUPS 64(R9), Z7
 	ADDQ    CX, R9
 
-done40:
+done76:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test42
+	JMP  test78
 
-loop41:
+loop77:
 	VMOVUPS      (R11), Z8
 	VMOVUPS      64(R11), Z9
 	VBROADCASTSD (R9), Z10
@@ -10285,9 +12899,9 @@ loop41:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test42:
+test78:
 	CMPQ    R12, $+1
-	JGE     loop41
+	JGE     loop77
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    CX, AX
@@ -10306,35 +12920,167 @@ test42:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test38:
+test74:
 	CMPQ R8, $+4
-	JGE  loop37
-	JMP  test44
+	JGE  loop73
+	JMP  test80
 
-loop43:
+loop79:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then45
+	JGE    then81
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	JMP    done46
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	JMP    done82
 
-then45:
+then81:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	ADDQ    CX, R9
+	VMOVUPS (R9), Z2
+	VMOVUPS 64(R9), Z3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z4
+	VMOVUPS 64(R9), Z5
+	ADDQ    CX, R9
 
-done46:
+done82:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test48
+	JMP  test84
 
-loop47:
+loop83:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VBROADCASTSD (R9), Z8
+	VFMADD231PD  Z6, Z8, Z0
+	VFMADD231PD  Z7, Z8, Z1
+	VBROADCASTSD (R9)(DX*1), Z8
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z3
+	VBROADCASTSD (R10), Z8
+	VFMADD231PD  Z6, Z8, Z4
+	VFMADD231PD  Z7, Z8, Z5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test84:
+	CMPQ    R12, $+1
+	JGE     loop83
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z2, (AX)
+	VMOVUPS Z3, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test80:
+	CMPQ R8, $+3
+	JGE  loop79
+	JMP  test86
+
+loop85:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then87
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	JMP    done88
+
+then87:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z2
+	VMOVUPS 64(R9), Z3
+	ADDQ    CX, R9
+
+done88:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test90
+
+loop89:
+	VMOVUPS      (R11), Z4
+	VMOVUPS      64(R11), Z5
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VFMADD231PD  Z5, Z6, Z1
+	VBROADCASTSD (R9)(DX*1), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VFMADD231PD  Z5, Z6, Z3
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test90:
+	CMPQ    R12, $+1
+	JGE     loop89
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z2, (AX)
+	VMOVUPS Z3, 64(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test86:
+	CMPQ R8, $+2
+	JGE  loop85
+	JMP  test92
+
+loop91:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then93
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	JMP    done94
+
+then93:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	ADDQ    CX, R9
+
+done94:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test96
+
+loop95:
 	VMOVUPS      (R11), Z2
 	VMOVUPS      64(R11), Z3
 	VBROADCASTSD (R9), Z4
@@ -10345,27 +13091,27 @@ loop47:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test48:
+test96:
 	CMPQ    R12, $+1
-	JGE     loop47
+	JGE     loop95
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    CX, AX
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test44:
+test92:
 	CMPQ R8, $+1
-	JGE  loop43
+	JGE  loop91
 	JMP  finish
 
 strips5:
-	JMP test50
+	JMP test98
 
-loop49:
+loop97:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then51
+	JGE    then99
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Y2, Y2, Y2
@@ -10378,9 +13124,9 @@ loop49:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Y11, Y11, Y11
-	JMP    done52
+	JMP    done100
 
-then51:
+then99:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -10399,16 +13145,16 @@ then51:
 	VMOVUPS 128(R9), Y11
 	ADDQ    CX, R9
 
-done52:
+done100:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test54
+	JMP  test102
 
-loop53:
+loop101:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VMOVUPS      128(R11), Y14
@@ -10433,9 +13179,9 @@ loop53:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test54:
+test102:
 	CMPQ    R12, $+1
-	JGE     loop53
+	JGE     loop101
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Y2, 128(AX)
@@ -10458,37 +13204,191 @@ test54:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test50:
+test98:
 	CMPQ R8, $+4
-	JGE  loop49
-	JMP  test56
+	JGE  loop97
+	JMP  test104
 
-loop55:
+loop103:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then57
+	JGE    then105
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Y2, Y2, Y2
-	JMP    done58
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Y5, Y5, Y5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Y8, Y8, Y8
+	JMP    done106
 
-then57:
+then105:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Y2
 	ADDQ    CX, R9
+	VMOVUPS (R9), Z3
+	VMOVUPS 64(R9), Z4
+	VMOVUPS 128(R9), Y5
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z6
+	VMOVUPS 64(R9), Z7
+	VMOVUPS 128(R9), Y8
+	ADDQ    CX, R9
 
-done58:
+done106:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test60
+	JMP  test108
 
-loop59:
+loop107:
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS      128(R11), Y11
+	VBROADCASTSD (R9), Z12
+	VFMADD231PD  Z9, Z12, Z0
+	VFMADD231PD  Z10, Z12, Z1
+	VFMADD231PD  Y11, Y12, Y2
+	VBROADCASTSD (R9)(DX*1), Z12
+	VFMADD231PD  Z9, Z12, Z3
+	VFMADD231PD  Z10, Z12, Z4
+	VFMADD231PD  Y11, Y12, Y5
+	VBROADCASTSD (R10), Z12
+	VFMADD231PD  Z9, Z12, Z6
+	VFMADD231PD  Z10, Z12, Z7
+	VFMADD231PD  Y11, Y12, Y8
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test108:
+	CMPQ    R12, $+1
+	JGE     loop107
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Y2, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z3, (AX)
+	VMOVUPS Z4, 64(AX)
+	VMOVUPS Y5, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z6, (AX)
+	VMOVUPS Z7, 64(AX)
+	VMOVUPS Y8, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test104:
+	CMPQ R8, $+3
+	JGE  loop103
+	JMP  test110
+
+loop109:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then111
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Y2, Y2, Y2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Y5, Y5, Y5
+	JMP    done112
+
+then111:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Y2
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z3
+	VMOVUPS 64(R9), Z4
+	VMOVUPS 128(R9), Y5
+	ADDQ    CX, R9
+
+done112:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test114
+
+loop113:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS      128(R11), Y8
+	VBROADCASTSD (R9), Z9
+	VFMADD231PD  Z6, Z9, Z0
+	VFMADD231PD  Z7, Z9, Z1
+	VFMADD231PD  Y8, Y9, Y2
+	VBROADCASTSD (R9)(DX*1), Z9
+	VFMADD231PD  Z6, Z9, Z3
+	VFMADD231PD  Z7, Z9, Z4
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test114:
+	CMPQ    R12, $+1
+	JGE     loop113
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Y2, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z3, (AX)
+	VMOVUPS Z4, 64(AX)
+	VMOVUPS Y5, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test110:
+	CMPQ R8, $+2
+	JGE  loop109
+	JMP  test116
+
+loop115:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then117
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Y2, Y2, Y2
+	JMP    done118
+
+then117:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Y2
+	ADDQ    CX, R9
+
+done118:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test120
+
+loop119:
 	VMOVUPS      (R11), Z3
 	VMOVUPS      64(R11), Z4
 	VMOVUPS      128(R11), Y5
@@ -10501,9 +13401,9 @@ loop59:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test60:
+test120:
 	CMPQ    R12, $+1
-	JGE     loop59
+	JGE     loop119
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Y2, 128(AX)
@@ -10511,18 +13411,18 @@ test60:
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test56:
+test116:
 	CMPQ R8, $+1
-	JGE  loop55
+	JGE  loop115
 	JMP  finish
 
 strips6:
-	JMP test62
+	JMP test122
 
-loop61:
+loop121:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then63
+	JGE    then123
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -10535,9 +13435,9 @@ loop61:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	JMP    done64
+	JMP    done124
 
-then63:
+then123:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -10556,16 +13456,16 @@ then63:
 	VMOVUPS 128(R9), Z11
 	ADDQ    CX, R9
 
-done64:
+done124:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test66
+	JMP  test126
 
-loop65:
+loop125:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VMOVUPS      128(R11), Z14
@@ -10590,9 +13490,9 @@ loop65:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test66:
+test126:
 	CMPQ    R12, $+1
-	JGE     loop65
+	JGE     loop125
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -10615,37 +13515,191 @@ test66:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test62:
+test122:
 	CMPQ R8, $+4
-	JGE  loop61
-	JMP  test68
+	JGE  loop121
+	JMP  test128
 
-loop67:
+loop127:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then69
+	JGE    then129
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	JMP    done70
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	JMP    done130
 
-then69:
+then129:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
 	VMOVUPS 128(R9), Z2
 	ADDQ    CX, R9
+	VMOVUPS (R9), Z3
+	VMOVUPS 64(R9), Z4
+	VMOVUPS 128(R9), Z5
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z6
+	VMOVUPS 64(R9), Z7
+	VMOVUPS 128(R9), Z8
+	ADDQ    CX, R9
 
-done70:
+done130:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test72
+	JMP  test132
 
-loop71:
+loop131:
+	VMOVUPS      (R11), Z9
+	VMOVUPS      64(R11), Z10
+	VMOVUPS      128(R11), Z11
+	VBROADCASTSD (R9), Z12
+	VFMADD231PD  Z9, Z12, Z0
+	VFMADD231PD  Z10, Z12, Z1
+	VFMADD231PD  Z11, Z12, Z2
+	VBROADCASTSD (R9)(DX*1), Z12
+	VFMADD231PD  Z9, Z12, Z3
+	VFMADD231PD  Z10, Z12, Z4
+	VFMADD231PD  Z11, Z12, Z5
+	VBROADCASTSD (R10), Z12
+	VFMADD231PD  Z9, Z12, Z6
+	VFMADD231PD  Z10, Z12, Z7
+	VFMADD231PD  Z11, Z12, Z8
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test132:
+	CMPQ    R12, $+1
+	JGE     loop131
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z3, (AX)
+	VMOVUPS Z4, 64(AX)
+	VMOVUPS Z5, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z6, (AX)
+	VMOVUPS Z7, 64(AX)
+	VMOVUPS Z8, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test128:
+	CMPQ R8, $+3
+	JGE  loop127
+	JMP  test134
+
+loop133:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then135
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	JMP    done136
+
+then135:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z3
+	VMOVUPS 64(R9), Z4
+	VMOVUPS 128(R9), Z5
+	ADDQ    CX, R9
+
+done136:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test138
+
+loop137:
+	VMOVUPS      (R11), Z6
+	VMOVUPS      64(R11), Z7
+	VMOVUPS      128(R11), Z8
+	VBROADCASTSD (R9), Z9
+	VFMADD231PD  Z6, Z9, Z0
+	VFMADD231PD  Z7, Z9, Z1
+	VFMADD231PD  Z8, Z9, Z2
+	VBROADCASTSD (R9)(DX*1), Z9
+	VFMADD231PD  Z6, Z9, Z3
+	VFMADD231PD  Z7, Z9, Z4
+	VFMADD231PD  Z8, Z9, Z5
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test138:
+	CMPQ    R12, $+1
+	JGE     loop137
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z3, (AX)
+	VMOVUPS Z4, 64(AX)
+	VMOVUPS Z5, 128(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test134:
+	CMPQ R8, $+2
+	JGE  loop133
+	JMP  test140
+
+loop139:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then141
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	JMP    done142
+
+then141:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	ADDQ    CX, R9
+
+done142:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test144
+
+loop143:
 	VMOVUPS      (R11), Z3
 	VMOVUPS      64(R11), Z4
 	VMOVUPS      128(R11), Z5
@@ -10658,9 +13712,9 @@ loop71:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test72:
+test144:
 	CMPQ    R12, $+1
-	JGE     loop71
+	JGE     loop143
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -10668,18 +13722,18 @@ test72:
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test68:
+test140:
 	CMPQ R8, $+1
-	JGE  loop67
+	JGE  loop139
 	JMP  finish
 
 strips7:
-	JMP test74
+	JMP test146
 
-loop73:
+loop145:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then75
+	JGE    then147
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -10696,9 +13750,9 @@ loop73:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Y15, Y15, Y15
-	JMP    done76
+	JMP    done148
 
-then75:
+then147:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -10721,16 +13775,16 @@ then75:
 	VMOVUPS 192(R9), Y15
 	ADDQ    CX, R9
 
-done76:
+done148:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test78
+	JMP  test150
 
-loop77:
+loop149:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      64(R11), Z17
 	VMOVUPS      128(R11), Z18
@@ -10760,9 +13814,9 @@ loop77:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test78:
+test150:
 	CMPQ    R12, $+1
-	JGE     loop77
+	JGE     loop149
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -10789,22 +13843,198 @@ test78:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test74:
+test146:
 	CMPQ R8, $+4
-	JGE  loop73
-	JMP  test80
+	JGE  loop145
+	JMP  test152
 
-loop79:
+loop151:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then81
+	JGE    then153
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Y3, Y3, Y3
-	JMP    done82
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Y7, Y7, Y7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Y11, Y11, Y11
+	JMP    done154
 
-then81:
+then153:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	VMOVUPS 192(R9), Y3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z4
+	VMOVUPS 64(R9), Z5
+	VMOVUPS 128(R9), Z6
+	VMOVUPS 192(R9), Y7
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z8
+	VMOVUPS 64(R9), Z9
+	VMOVUPS 128(R9), Z10
+	VMOVUPS 192(R9), Y11
+	ADDQ    CX, R9
+
+done154:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test156
+
+loop155:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VMOVUPS      192(R11), Y15
+	VBROADCASTSD (R9), Z16
+	VFMADD231PD  Z12, Z16, Z0
+	VFMADD231PD  Z13, Z16, Z1
+	VFMADD231PD  Z14, Z16, Z2
+	VFMADD231PD  Y15, Y16, Y3
+	VBROADCASTSD (R9)(DX*1), Z16
+	VFMADD231PD  Z12, Z16, Z4
+	VFMADD231PD  Z13, Z16, Z5
+	VFMADD231PD  Z14, Z16, Z6
+	VFMADD231PD  Y15, Y16, Y7
+	VBROADCASTSD (R10), Z16
+	VFMADD231PD  Z12, Z16, Z8
+	VFMADD231PD  Z13, Z16, Z9
+	VFMADD231PD  Z14, Z16, Z10
+	VFMADD231PD  Y15, Y16, Y11
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test156:
+	CMPQ    R12, $+1
+	JGE     loop155
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Y3, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Y7, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z8, (AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Y11, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test152:
+	CMPQ R8, $+3
+	JGE  loop151
+	JMP  test158
+
+loop157:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then159
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Y3, Y3, Y3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Y7, Y7, Y7
+	JMP    done160
+
+then159:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	VMOVUPS 192(R9), Y3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z4
+	VMOVUPS 64(R9), Z5
+	VMOVUPS 128(R9), Z6
+	VMOVUPS 192(R9), Y7
+	ADDQ    CX, R9
+
+done160:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test162
+
+loop161:
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VMOVUPS      128(R11), Z10
+	VMOVUPS      192(R11), Y11
+	VBROADCASTSD (R9), Z12
+	VFMADD231PD  Z8, Z12, Z0
+	VFMADD231PD  Z9, Z12, Z1
+	VFMADD231PD  Z10, Z12, Z2
+	VFMADD231PD  Y11, Y12, Y3
+	VBROADCASTSD (R9)(DX*1), Z12
+	VFMADD231PD  Z8, Z12, Z4
+	VFMADD231PD  Z9, Z12, Z5
+	VFMADD231PD  Z10, Z12, Z6
+	VFMADD231PD  Y11, Y12, Y7
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test162:
+	CMPQ    R12, $+1
+	JGE     loop161
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Y3, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Y7, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test158:
+	CMPQ R8, $+2
+	JGE  loop157
+	JMP  test164
+
+loop163:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then165
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Y3, Y3, Y3
+	JMP    done166
+
+then165:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -10812,16 +14042,16 @@ then81:
 	VMOVUPS 192(R9), Y3
 	ADDQ    CX, R9
 
-done82:
+done166:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test84
+	JMP  test168
 
-loop83:
+loop167:
 	VMOVUPS      (R11), Z4
 	VMOVUPS      64(R11), Z5
 	VMOVUPS      128(R11), Z6
@@ -10836,9 +14066,9 @@ loop83:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test84:
+test168:
 	CMPQ    R12, $+1
-	JGE     loop83
+	JGE     loop167
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -10847,18 +14077,18 @@ test84:
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test80:
+test164:
 	CMPQ R8, $+1
-	JGE  loop79
+	JGE  loop163
 	JMP  finish
 
 strips8:
-	JMP test86
+	JMP test170
 
-loop85:
+loop169:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then87
+	JGE    then171
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -10875,9 +14105,9 @@ loop85:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	JMP    done88
+	JMP    done172
 
-then87:
+then171:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -10900,16 +14130,16 @@ then87:
 	VMOVUPS 192(R9), Z15
 	ADDQ    CX, R9
 
-done88:
+done172:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test90
+	JMP  test174
 
-loop89:
+loop173:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      64(R11), Z17
 	VMOVUPS      128(R11), Z18
@@ -10939,9 +14169,9 @@ loop89:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test90:
+test174:
 	CMPQ    R12, $+1
-	JGE     loop89
+	JGE     loop173
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -10968,22 +14198,198 @@ test90:
 	ADDQ    DX, BX
 	ADDQ    $-4, R8
 
-test86:
+test170:
 	CMPQ R8, $+4
-	JGE  loop85
-	JMP  test92
+	JGE  loop169
+	JMP  test176
 
-loop91:
+loop175:
 	MOVQ   accumulate+80(FP), R12
 	CMPQ   R12, $+1
-	JGE    then93
+	JGE    then177
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	JMP    done94
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	JMP    done178
 
-then93:
+then177:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	VMOVUPS 192(R9), Z3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z4
+	VMOVUPS 64(R9), Z5
+	VMOVUPS 128(R9), Z6
+	VMOVUPS 192(R9), Z7
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z8
+	VMOVUPS 64(R9), Z9
+	VMOVUPS 128(R9), Z10
+	VMOVUPS 192(R9), Z11
+	ADDQ    CX, R9
+
+done178:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test180
+
+loop179:
+	VMOVUPS      (R11), Z12
+	VMOVUPS      64(R11), Z13
+	VMOVUPS      128(R11), Z14
+	VMOVUPS      192(R11), Z15
+	VBROADCASTSD (R9), Z16
+	VFMADD231PD  Z12, Z16, Z0
+	VFMADD231PD  Z13, Z16, Z1
+	VFMADD231PD  Z14, Z16, Z2
+	VFMADD231PD  Z15, Z16, Z3
+	VBROADCASTSD (R9)(DX*1), Z16
+	VFMADD231PD  Z12, Z16, Z4
+	VFMADD231PD  Z13, Z16, Z5
+	VFMADD231PD  Z14, Z16, Z6
+	VFMADD231PD  Z15, Z16, Z7
+	VBROADCASTSD (R10), Z16
+	VFMADD231PD  Z12, Z16, Z8
+	VFMADD231PD  Z13, Z16, Z9
+	VFMADD231PD  Z14, Z16, Z10
+	VFMADD231PD  Z15, Z16, Z11
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test180:
+	CMPQ    R12, $+1
+	JGE     loop179
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z8, (AX)
+	VMOVUPS Z9, 64(AX)
+	VMOVUPS Z10, 128(AX)
+	VMOVUPS Z11, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-3, R8
+
+test176:
+	CMPQ R8, $+3
+	JGE  loop175
+	JMP  test182
+
+loop181:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then183
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	JMP    done184
+
+then183:
+	MOVQ    AX, R9
+	VMOVUPS (R9), Z0
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 128(R9), Z2
+	VMOVUPS 192(R9), Z3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Z4
+	VMOVUPS 64(R9), Z5
+	VMOVUPS 128(R9), Z6
+	VMOVUPS 192(R9), Z7
+	ADDQ    CX, R9
+
+done184:
+	MOVQ BX, R9
+	MOVQ BX, R10
+	ADDQ DX, R10
+	ADDQ DX, R10
+	MOVQ right+16(FP), R11
+	MOVQ inner+64(FP), R12
+	JMP  test186
+
+loop185:
+	VMOVUPS      (R11), Z8
+	VMOVUPS      64(R11), Z9
+	VMOVUPS      128(R11), Z10
+	VMOVUPS      192(R11), Z11
+	VBROADCASTSD (R9), Z12
+	VFMADD231PD  Z8, Z12, Z0
+	VFMADD231PD  Z9, Z12, Z1
+	VFMADD231PD  Z10, Z12, Z2
+	VFMADD231PD  Z11, Z12, Z3
+	VBROADCASTSD (R9)(DX*1), Z12
+	VFMADD231PD  Z8, Z12, Z4
+	VFMADD231PD  Z9, Z12, Z5
+	VFMADD231PD  Z10, Z12, Z6
+	VFMADD231PD  Z11, Z12, Z7
+	ADDQ         SI, R9
+	ADDQ         SI, R10
+	ADDQ         DI, R11
+	ADDQ         $-1, R12
+
+test186:
+	CMPQ    R12, $+1
+	JGE     loop185
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	VMOVUPS Z6, 128(AX)
+	VMOVUPS Z7, 192(AX)
+	ADDQ    CX, AX
+	ADDQ    DX, BX
+	ADDQ    $-2, R8
+
+test182:
+	CMPQ R8, $+2
+	JGE  loop181
+	JMP  test188
+
+loop187:
+	MOVQ   accumulate+80(FP), R12
+	CMPQ   R12, $+1
+	JGE    then189
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	JMP    done190
+
+then189:
 	MOVQ    AX, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS 64(R9), Z1
@@ -10991,16 +14397,16 @@ then93:
 	VMOVUPS 192(R9), Z3
 	ADDQ    CX, R9
 
-done94:
+done190:
 	MOVQ BX, R9
 	MOVQ BX, R10
 	ADDQ DX, R10
 	ADDQ DX, R10
 	MOVQ right+16(FP), R11
 	MOVQ inner+64(FP), R12
-	JMP  test96
+	JMP  test192
 
-loop95:
+loop191:
 	VMOVUPS      (R11), Z4
 	VMOVUPS      64(R11), Z5
 	VMOVUPS      128(R11), Z6
@@ -11015,9 +14421,9 @@ loop95:
 	ADDQ         DI, R11
 	ADDQ         $-1, R12
 
-test96:
+test192:
 	CMPQ    R12, $+1
-	JGE     loop95
+	JGE     loop191
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -11026,9 +14432,9 @@ test96:
 	ADDQ    DX, BX
 	ADDQ    $-1, R8
 
-test92:
+test188:
 	CMPQ R8, $+1
-	JGE  loop91
+	JGE  loop187
 
 finish:
 	VZEROUPPER
@@ -11241,5 +14647,39 @@ test2:
 	VADDPD        X1, X0, X0
 	VZEROUPPER
 	MOVSD         X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func advance64AVX512(dst *byte, x *byte, y *byte, scale *byte, floor *byte, constants *byte, n int)
+// Requires: AVX, AVX512F
+TEXT ·advance64AVX512(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), BX
+	MOVQ         y+16(FP), CX
+	MOVQ         scale+24(FP), DX
+	MOVQ         floor+32(FP), SI
+	MOVQ         constants+40(FP), DI
+	VBROADCASTSD (DI), Z0
+	MOVQ         n+48(FP), R8
+	JMP          test2
+
+loop1:
+	VMOVUPS     (CX), Z2
+	VMULPD      Z0, Z2, Z2
+	VMOVUPS     (BX), Z1
+	VFMADD231PD (DX), Z2, Z1
+	VMOVUPS     (SI), Z2
+	VMAXPD      Z2, Z1, Z1
+	VMOVUPS     Z1, (AX)
+	ADDQ        $+64, AX
+	ADDQ        $+64, BX
+	ADDQ        $+64, CX
+	ADDQ        $+64, DX
+	ADDQ        $+64, SI
+	ADDQ        $-8, R8
+
+test2:
+	CMPQ R8, $+8
+	JGE  loop1
 	VZEROUPPER
 	RET

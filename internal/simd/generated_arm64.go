@@ -20,6 +20,8 @@ var neon = instructionSet{
 		dot:           dot32NEON,
 		sumLog:        sumLog32NEON,
 		power:         power32NEON,
+		logistic:      logistic32NEON,
+		advance:       advance32NEON,
 	},
 	double: routines{
 		rowStrips:     12,
@@ -32,6 +34,7 @@ var neon = instructionSet{
 		multiplyAbove: multiplyAbove64NEON,
 		ratio:         ratio64NEON,
 		dot:           dot64NEON,
+		advance:       advance64NEON,
 	},
 }
 
@@ -69,6 +72,12 @@ func sumLog32NEON(x, y, logTable *byte, n int) float64
 func power32NEON(dst, y, constants, logTable, powerTable *byte, n int)
 
 //go:noescape
+func logistic32NEON(sums, z, table, logTable, powerTable *byte, stride, rows, cols int)
+
+//go:noescape
+func advance32NEON(dst, x, y, scale, floor, constants *byte, n int)
+
+//go:noescape
 func gather64NEON(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
 
 //go:noescape
@@ -91,3 +100,6 @@ func ratio64NEON(y, x, constants *byte, n int)
 
 //go:noescape
 func dot64NEON(x, y *byte, n int) float64
+
+//go:noescape
+func advance64NEON(dst, x, y, scale, floor, constants *byte, n int)

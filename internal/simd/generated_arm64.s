@@ -2545,12 +2545,22 @@ loop7:
 	BGE then9
 	WORD $0x6e201c00 // EOR v0 v0 v0
 	WORD $0x6e211c21 // EOR v1 v1 v1
+	WORD $0x6e221c42 // EOR v2 v2 v2
+	WORD $0x6e231c63 // EOR v3 v3 v3
+	WORD $0x6e241c84 // EOR v4 v4 v4
+	WORD $0x6e251ca5 // EOR v5 v5 v5
 	B done10
 
 then9:
 	MOVD R1, R8
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
+	ADD R3, R8
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	ADD R3, R8
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
 	ADD R3, R8
 
 done10:
@@ -2563,11 +2573,18 @@ done10:
 	B test12
 
 loop11:
-	FMOVQ 0(R10), F2
-	FMOVQ 16(R10), F3
-	VLD1R (R8), [V4.S4]
-	VFMLA V2.S4, V4.S4, V0.S4
-	VFMLA V3.S4, V4.S4, V1.S4
+	FMOVQ 0(R10), F6
+	FMOVQ 16(R10), F7
+	VLD1R (R8), [V8.S4]
+	VFMLA V6.S4, V8.S4, V0.S4
+	VFMLA V7.S4, V8.S4, V1.S4
+	ADD R4<<0, R8, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V6.S4, V8.S4, V2.S4
+	VFMLA V7.S4, V8.S4, V3.S4
+	VLD1R (R9), [V8.S4]
+	VFMLA V6.S4, V8.S4, V4.S4
+	VFMLA V7.S4, V8.S4, V5.S4
 	ADD R5, R8
 	ADD R5, R9
 	ADD R6, R10
@@ -2580,20 +2597,137 @@ test12:
 	FMOVQ F1, 16(R1)
 	ADD R3, R1
 	ADD R4, R2
-	ADD $-1, R7
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	ADD R3, R1
+	ADD R4, R2
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	ADD R3, R1
+	ADD R4, R2
+	ADD $-3, R7
 
 test8:
-	CMP $1, R7
+	CMP $3, R7
 	BGE loop7
-	B finish
-
-strips2:
 	B test14
 
 loop13:
 	MOVD accumulate+80(FP), R11
 	CMP $1, R11
 	BGE then15
+	WORD $0x6e201c00 // EOR v0 v0 v0
+	WORD $0x6e211c21 // EOR v1 v1 v1
+	WORD $0x6e221c42 // EOR v2 v2 v2
+	WORD $0x6e231c63 // EOR v3 v3 v3
+	B done16
+
+then15:
+	MOVD R1, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	ADD R3, R8
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	ADD R3, R8
+
+done16:
+	MOVD R2, R8
+	MOVD R2, R9
+	ADD R4, R9
+	ADD R4, R9
+	MOVD right+16(FP), R10
+	MOVD inner+64(FP), R11
+	B test18
+
+loop17:
+	FMOVQ 0(R10), F4
+	FMOVQ 16(R10), F5
+	VLD1R (R8), [V6.S4]
+	VFMLA V4.S4, V6.S4, V0.S4
+	VFMLA V5.S4, V6.S4, V1.S4
+	ADD R4<<0, R8, R0
+	VLD1R (R0), [V6.S4]
+	VFMLA V4.S4, V6.S4, V2.S4
+	VFMLA V5.S4, V6.S4, V3.S4
+	ADD R5, R8
+	ADD R5, R9
+	ADD R6, R10
+	ADD $-1, R11
+
+test18:
+	CMP $1, R11
+	BGE loop17
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	ADD R3, R1
+	ADD R4, R2
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	ADD R3, R1
+	ADD R4, R2
+	ADD $-2, R7
+
+test14:
+	CMP $2, R7
+	BGE loop13
+	B test20
+
+loop19:
+	MOVD accumulate+80(FP), R11
+	CMP $1, R11
+	BGE then21
+	WORD $0x6e201c00 // EOR v0 v0 v0
+	WORD $0x6e211c21 // EOR v1 v1 v1
+	B done22
+
+then21:
+	MOVD R1, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	ADD R3, R8
+
+done22:
+	MOVD R2, R8
+	MOVD R2, R9
+	ADD R4, R9
+	ADD R4, R9
+	MOVD right+16(FP), R10
+	MOVD inner+64(FP), R11
+	B test24
+
+loop23:
+	FMOVQ 0(R10), F2
+	FMOVQ 16(R10), F3
+	VLD1R (R8), [V4.S4]
+	VFMLA V2.S4, V4.S4, V0.S4
+	VFMLA V3.S4, V4.S4, V1.S4
+	ADD R5, R8
+	ADD R5, R9
+	ADD R6, R10
+	ADD $-1, R11
+
+test24:
+	CMP $1, R11
+	BGE loop23
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	ADD R3, R1
+	ADD R4, R2
+	ADD $-1, R7
+
+test20:
+	CMP $1, R7
+	BGE loop19
+	B finish
+
+strips2:
+	B test26
+
+loop25:
+	MOVD accumulate+80(FP), R11
+	CMP $1, R11
+	BGE then27
 	WORD $0x6e201c00 // EOR v0 v0 v0
 	WORD $0x6e211c21 // EOR v1 v1 v1
 	WORD $0x6e221c42 // EOR v2 v2 v2
@@ -2610,9 +2744,9 @@ loop13:
 	WORD $0x6e2d1dad // EOR v13 v13 v13
 	WORD $0x6e2e1dce // EOR v14 v14 v14
 	WORD $0x6e2f1def // EOR v15 v15 v15
-	B done16
+	B done28
 
-then15:
+then27:
 	MOVD R1, R8
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
@@ -2635,16 +2769,16 @@ then15:
 	FMOVQ 48(R8), F15
 	ADD R3, R8
 
-done16:
+done28:
 	MOVD R2, R8
 	MOVD R2, R9
 	ADD R4, R9
 	ADD R4, R9
 	MOVD right+16(FP), R10
 	MOVD inner+64(FP), R11
-	B test18
+	B test30
 
-loop17:
+loop29:
 	FMOVQ 0(R10), F16
 	FMOVQ 16(R10), F17
 	FMOVQ 32(R10), F18
@@ -2676,9 +2810,9 @@ loop17:
 	ADD R6, R10
 	ADD $-1, R11
 
-test18:
+test30:
 	CMP $1, R11
-	BGE loop17
+	BGE loop29
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -2705,22 +2839,200 @@ test18:
 	ADD R4, R2
 	ADD $-4, R7
 
-test14:
+test26:
 	CMP $4, R7
-	BGE loop13
-	B test20
+	BGE loop25
+	B test32
 
-loop19:
+loop31:
 	MOVD accumulate+80(FP), R11
 	CMP $1, R11
-	BGE then21
+	BGE then33
 	WORD $0x6e201c00 // EOR v0 v0 v0
 	WORD $0x6e211c21 // EOR v1 v1 v1
 	WORD $0x6e221c42 // EOR v2 v2 v2
 	WORD $0x6e231c63 // EOR v3 v3 v3
-	B done22
+	WORD $0x6e241c84 // EOR v4 v4 v4
+	WORD $0x6e251ca5 // EOR v5 v5 v5
+	WORD $0x6e261cc6 // EOR v6 v6 v6
+	WORD $0x6e271ce7 // EOR v7 v7 v7
+	WORD $0x6e281d08 // EOR v8 v8 v8
+	WORD $0x6e291d29 // EOR v9 v9 v9
+	WORD $0x6e2a1d4a // EOR v10 v10 v10
+	WORD $0x6e2b1d6b // EOR v11 v11 v11
+	B done34
 
-then21:
+then33:
+	MOVD R1, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	ADD R3, R8
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	ADD R3, R8
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	ADD R3, R8
+
+done34:
+	MOVD R2, R8
+	MOVD R2, R9
+	ADD R4, R9
+	ADD R4, R9
+	MOVD right+16(FP), R10
+	MOVD inner+64(FP), R11
+	B test36
+
+loop35:
+	FMOVQ 0(R10), F12
+	FMOVQ 16(R10), F13
+	FMOVQ 32(R10), F14
+	FMOVQ 48(R10), F15
+	VLD1R (R8), [V16.S4]
+	VFMLA V12.S4, V16.S4, V0.S4
+	VFMLA V13.S4, V16.S4, V1.S4
+	VFMLA V14.S4, V16.S4, V2.S4
+	VFMLA V15.S4, V16.S4, V3.S4
+	ADD R4<<0, R8, R0
+	VLD1R (R0), [V16.S4]
+	VFMLA V12.S4, V16.S4, V4.S4
+	VFMLA V13.S4, V16.S4, V5.S4
+	VFMLA V14.S4, V16.S4, V6.S4
+	VFMLA V15.S4, V16.S4, V7.S4
+	VLD1R (R9), [V16.S4]
+	VFMLA V12.S4, V16.S4, V8.S4
+	VFMLA V13.S4, V16.S4, V9.S4
+	VFMLA V14.S4, V16.S4, V10.S4
+	VFMLA V15.S4, V16.S4, V11.S4
+	ADD R5, R8
+	ADD R5, R9
+	ADD R6, R10
+	ADD $-1, R11
+
+test36:
+	CMP $1, R11
+	BGE loop35
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R3, R1
+	ADD R4, R2
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R3, R1
+	ADD R4, R2
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	FMOVQ F11, 48(R1)
+	ADD R3, R1
+	ADD R4, R2
+	ADD $-3, R7
+
+test32:
+	CMP $3, R7
+	BGE loop31
+	B test38
+
+loop37:
+	MOVD accumulate+80(FP), R11
+	CMP $1, R11
+	BGE then39
+	WORD $0x6e201c00 // EOR v0 v0 v0
+	WORD $0x6e211c21 // EOR v1 v1 v1
+	WORD $0x6e221c42 // EOR v2 v2 v2
+	WORD $0x6e231c63 // EOR v3 v3 v3
+	WORD $0x6e241c84 // EOR v4 v4 v4
+	WORD $0x6e251ca5 // EOR v5 v5 v5
+	WORD $0x6e261cc6 // EOR v6 v6 v6
+	WORD $0x6e271ce7 // EOR v7 v7 v7
+	B done40
+
+then39:
+	MOVD R1, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	ADD R3, R8
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	ADD R3, R8
+
+done40:
+	MOVD R2, R8
+	MOVD R2, R9
+	ADD R4, R9
+	ADD R4, R9
+	MOVD right+16(FP), R10
+	MOVD inner+64(FP), R11
+	B test42
+
+loop41:
+	FMOVQ 0(R10), F8
+	FMOVQ 16(R10), F9
+	FMOVQ 32(R10), F10
+	FMOVQ 48(R10), F11
+	VLD1R (R8), [V12.S4]
+	VFMLA V8.S4, V12.S4, V0.S4
+	VFMLA V9.S4, V12.S4, V1.S4
+	VFMLA V10.S4, V12.S4, V2.S4
+	VFMLA V11.S4, V12.S4, V3.S4
+	ADD R4<<0, R8, R0
+	VLD1R (R0), [V12.S4]
+	VFMLA V8.S4, V12.S4, V4.S4
+	VFMLA V9.S4, V12.S4, V5.S4
+	VFMLA V10.S4, V12.S4, V6.S4
+	VFMLA V11.S4, V12.S4, V7.S4
+	ADD R5, R8
+	ADD R5, R9
+	ADD R6, R10
+	ADD $-1, R11
+
+test42:
+	CMP $1, R11
+	BGE loop41
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R3, R1
+	ADD R4, R2
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R3, R1
+	ADD R4, R2
+	ADD $-2, R7
+
+test38:
+	CMP $2, R7
+	BGE loop37
+	B test44
+
+loop43:
+	MOVD accumulate+80(FP), R11
+	CMP $1, R11
+	BGE then45
+	WORD $0x6e201c00 // EOR v0 v0 v0
+	WORD $0x6e211c21 // EOR v1 v1 v1
+	WORD $0x6e221c42 // EOR v2 v2 v2
+	WORD $0x6e231c63 // EOR v3 v3 v3
+	B done46
+
+then45:
 	MOVD R1, R8
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
@@ -2728,16 +3040,16 @@ then21:
 	FMOVQ 48(R8), F3
 	ADD R3, R8
 
-done22:
+done46:
 	MOVD R2, R8
 	MOVD R2, R9
 	ADD R4, R9
 	ADD R4, R9
 	MOVD right+16(FP), R10
 	MOVD inner+64(FP), R11
-	B test24
+	B test48
 
-loop23:
+loop47:
 	FMOVQ 0(R10), F4
 	FMOVQ 16(R10), F5
 	FMOVQ 32(R10), F6
@@ -2752,9 +3064,9 @@ loop23:
 	ADD R6, R10
 	ADD $-1, R11
 
-test24:
+test48:
 	CMP $1, R11
-	BGE loop23
+	BGE loop47
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -2763,9 +3075,9 @@ test24:
 	ADD R4, R2
 	ADD $-1, R7
 
-test20:
+test44:
 	CMP $1, R7
-	BGE loop19
+	BGE loop43
 	B finish
 
 finish:
@@ -3633,6 +3945,183 @@ loop1:
 
 test2:
 	CMP $16, R6
+	BGE loop1
+	RET
+
+// func logistic32NEON(sums, z, table, logTable, powerTable *byte, stride, rows, cols int)
+TEXT ·logistic32NEON(SB), NOSPLIT, $0-64
+	MOVD sums+0(FP), R1
+	MOVD z+8(FP), R2
+	MOVD table+16(FP), R3
+	MOVD powerTable+32(FP), R4
+	MOVD stride+40(FP), R5
+	VLD1R (R3), [V0.S4]
+	ADD $4, R3, R0
+	VLD1R (R0), [V1.S4]
+	ADD $8, R3, R0
+	VLD1R (R0), [V2.S4]
+	ADD $40, R4, R0
+	VLD1R (R0), [V3.S4]
+	MOVD logTable+24(FP), R8
+	VLD1R (R8), [V11.S4]
+	ADD $4, R8, R0
+	VLD1R (R0), [V12.S4]
+	VLD1R (R4), [V13.S4]
+	MOVD cols+56(FP), R9
+	B test2
+
+loop1:
+	WORD $0x6e241c84 // EOR v4 v4 v4
+	WORD $0x6e251ca5 // EOR v5 v5 v5
+	MOVD R2, R6
+	MOVD rows+48(FP), R7
+	B test4
+
+loop3:
+	FMOVQ 0(R6), F6
+	WORD $0x4ea01cc7 // ORR v7 v6 v0
+	WORD $0x4ea7d4c9 // FSUB v9 v6 v7
+	WORD $0x4e29d4a5 // FADD v5 v5 v9
+	WORD $0x6e271cc6 // EOR v6 v6 v7
+	WORD $0x6e221cc6 // EOR v6 v6 v2
+	WORD $0x4e21f4e7 // FMAX v7 v7 v1
+	WORD $0x6e23dce7 // FMUL v7 v7 v3
+	WORD $0x4e2dd4e9 // FADD v9 v7 v13
+	WORD $0x4eadd52a // FSUB v10 v9 v13
+	WORD $0x4eaad4e7 // FSUB v7 v7 v10
+	VSHL $23, V9.S4, V9.S4
+	ADD $4, R4, R0
+	VLD1R (R0), [V8.S4]
+	ADD $8, R4, R0
+	VLD1R (R0), [V10.S4]
+	VFMLA V7.S4, V8.S4, V10.S4
+	ADD $12, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V7.S4, V10.S4, V8.S4
+	ADD $16, R4, R0
+	VLD1R (R0), [V10.S4]
+	VFMLA V7.S4, V8.S4, V10.S4
+	ADD $20, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V7.S4, V10.S4, V8.S4
+	ADD $24, R4, R0
+	VLD1R (R0), [V10.S4]
+	VFMLA V7.S4, V8.S4, V10.S4
+	ADD $28, R4, R0
+	VLD1R (R0), [V8.S4]
+	VFMLA V7.S4, V10.S4, V8.S4
+	WORD $0x4ea98508 // ADD v8 v8 v9
+	WORD $0x4e28f4c6 // FMAX v6 v6 v8
+	WORD $0x4ea2d509 // FSUB v9 v8 v2
+	WORD $0x6e29fcc6 // FDIV v6 v6 v9
+	FMOVQ F6, 0(R6)
+	VFMLA V9.S4, V4.S4, V8.S4
+	WORD $0x4ea81d04 // ORR v4 v8 v8
+	ADD R5, R6
+	ADD $-1, R7
+
+test4:
+	CMP $1, R7
+	BGE loop3
+	WORD $0x4ea2d487 // FSUB v7 v4 v2
+	WORD $0x4e22d4e6 // FADD v6 v7 v2
+	WORD $0x4ea6d486 // FSUB v6 v4 v6
+	WORD $0x6e27fcc6 // FDIV v6 v6 v7
+	WORD $0x6eab84e8 // SUB v8 v7 v11
+	WORD $0x4f290508 // SSHR #23 v8 v8
+	VSHL $23, V8.S4, V9.S4
+	WORD $0x6ea984e7 // SUB v7 v7 v9
+	WORD $0x4e21d908 // SCVTF v8 v8
+	WORD $0x4e2cd4e9 // FADD v9 v7 v12
+	WORD $0x4eacd4e7 // FSUB v7 v7 v12
+	WORD $0x6e29fce7 // FDIV v7 v7 v9
+	WORD $0x6e27dcea // FMUL v10 v7 v7
+	ADD $8, R8, R0
+	VLD1R (R0), [V9.S4]
+	WORD $0x6e29dd08 // FMUL v8 v8 v9
+	ADD $12, R8, R0
+	VLD1R (R0), [V9.S4]
+	VFMLA V9.S4, V7.S4, V8.S4
+	WORD $0x6e2adce7 // FMUL v7 v7 v10
+	ADD $16, R8, R0
+	VLD1R (R0), [V9.S4]
+	VFMLA V9.S4, V7.S4, V8.S4
+	WORD $0x6e2adce7 // FMUL v7 v7 v10
+	ADD $20, R8, R0
+	VLD1R (R0), [V9.S4]
+	VFMLA V9.S4, V7.S4, V8.S4
+	WORD $0x6e2adce7 // FMUL v7 v7 v10
+	ADD $24, R8, R0
+	VLD1R (R0), [V9.S4]
+	VFMLA V9.S4, V7.S4, V8.S4
+	WORD $0x4e26d508 // FADD v8 v8 v6
+	ADD $12, R3, R0
+	VLD1R (R0), [V9.S4]
+	VFMLA V9.S4, V5.S4, V8.S4
+	FMOVQ F8, 0(R1)
+	ADD $16, R1
+	ADD $16, R2
+	ADD $-4, R9
+
+test2:
+	CMP $4, R9
+	BGE loop1
+	RET
+
+// func advance32NEON(dst, x, y, scale, floor, constants *byte, n int)
+TEXT ·advance32NEON(SB), NOSPLIT, $0-56
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	MOVD scale+24(FP), R4
+	MOVD floor+32(FP), R5
+	MOVD constants+40(FP), R6
+	VLD1R (R6), [V0.S4]
+	MOVD n+48(FP), R7
+	B test2
+
+loop1:
+	FMOVQ 0(R3), F2
+	WORD $0x6e20dc42 // FMUL v2 v2 v0
+	FMOVQ 0(R2), F1
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V2.S4, V1.S4
+	FMOVQ 0(R5), F2
+	WORD $0x4e22f421 // FMAX v1 v1 v2
+	FMOVQ F1, 0(R1)
+	FMOVQ 16(R3), F2
+	WORD $0x6e20dc42 // FMUL v2 v2 v0
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V2.S4, V1.S4
+	FMOVQ 16(R5), F2
+	WORD $0x4e22f421 // FMAX v1 v1 v2
+	FMOVQ F1, 16(R1)
+	FMOVQ 32(R3), F2
+	WORD $0x6e20dc42 // FMUL v2 v2 v0
+	FMOVQ 32(R2), F1
+	FMOVQ 32(R4), F31
+	VFMLA V31.S4, V2.S4, V1.S4
+	FMOVQ 32(R5), F2
+	WORD $0x4e22f421 // FMAX v1 v1 v2
+	FMOVQ F1, 32(R1)
+	FMOVQ 48(R3), F2
+	WORD $0x6e20dc42 // FMUL v2 v2 v0
+	FMOVQ 48(R2), F1
+	FMOVQ 48(R4), F31
+	VFMLA V31.S4, V2.S4, V1.S4
+	FMOVQ 48(R5), F2
+	WORD $0x4e22f421 // FMAX v1 v1 v2
+	FMOVQ F1, 48(R1)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-16, R7
+
+test2:
+	CMP $16, R7
 	BGE loop1
 	RET
 
@@ -6165,12 +6654,22 @@ loop7:
 	BGE then9
 	WORD $0x6e201c00 // EOR v0 v0 v0
 	WORD $0x6e211c21 // EOR v1 v1 v1
+	WORD $0x6e221c42 // EOR v2 v2 v2
+	WORD $0x6e231c63 // EOR v3 v3 v3
+	WORD $0x6e241c84 // EOR v4 v4 v4
+	WORD $0x6e251ca5 // EOR v5 v5 v5
 	B done10
 
 then9:
 	MOVD R1, R8
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
+	ADD R3, R8
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	ADD R3, R8
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
 	ADD R3, R8
 
 done10:
@@ -6183,11 +6682,18 @@ done10:
 	B test12
 
 loop11:
-	FMOVQ 0(R10), F2
-	FMOVQ 16(R10), F3
-	VLD1R (R8), [V4.D2]
-	VFMLA V2.D2, V4.D2, V0.D2
-	VFMLA V3.D2, V4.D2, V1.D2
+	FMOVQ 0(R10), F6
+	FMOVQ 16(R10), F7
+	VLD1R (R8), [V8.D2]
+	VFMLA V6.D2, V8.D2, V0.D2
+	VFMLA V7.D2, V8.D2, V1.D2
+	ADD R4<<0, R8, R0
+	VLD1R (R0), [V8.D2]
+	VFMLA V6.D2, V8.D2, V2.D2
+	VFMLA V7.D2, V8.D2, V3.D2
+	VLD1R (R9), [V8.D2]
+	VFMLA V6.D2, V8.D2, V4.D2
+	VFMLA V7.D2, V8.D2, V5.D2
 	ADD R5, R8
 	ADD R5, R9
 	ADD R6, R10
@@ -6200,20 +6706,137 @@ test12:
 	FMOVQ F1, 16(R1)
 	ADD R3, R1
 	ADD R4, R2
-	ADD $-1, R7
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	ADD R3, R1
+	ADD R4, R2
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	ADD R3, R1
+	ADD R4, R2
+	ADD $-3, R7
 
 test8:
-	CMP $1, R7
+	CMP $3, R7
 	BGE loop7
-	B finish
-
-strips2:
 	B test14
 
 loop13:
 	MOVD accumulate+80(FP), R11
 	CMP $1, R11
 	BGE then15
+	WORD $0x6e201c00 // EOR v0 v0 v0
+	WORD $0x6e211c21 // EOR v1 v1 v1
+	WORD $0x6e221c42 // EOR v2 v2 v2
+	WORD $0x6e231c63 // EOR v3 v3 v3
+	B done16
+
+then15:
+	MOVD R1, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	ADD R3, R8
+	FMOVQ 0(R8), F2
+	FMOVQ 16(R8), F3
+	ADD R3, R8
+
+done16:
+	MOVD R2, R8
+	MOVD R2, R9
+	ADD R4, R9
+	ADD R4, R9
+	MOVD right+16(FP), R10
+	MOVD inner+64(FP), R11
+	B test18
+
+loop17:
+	FMOVQ 0(R10), F4
+	FMOVQ 16(R10), F5
+	VLD1R (R8), [V6.D2]
+	VFMLA V4.D2, V6.D2, V0.D2
+	VFMLA V5.D2, V6.D2, V1.D2
+	ADD R4<<0, R8, R0
+	VLD1R (R0), [V6.D2]
+	VFMLA V4.D2, V6.D2, V2.D2
+	VFMLA V5.D2, V6.D2, V3.D2
+	ADD R5, R8
+	ADD R5, R9
+	ADD R6, R10
+	ADD $-1, R11
+
+test18:
+	CMP $1, R11
+	BGE loop17
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	ADD R3, R1
+	ADD R4, R2
+	FMOVQ F2, 0(R1)
+	FMOVQ F3, 16(R1)
+	ADD R3, R1
+	ADD R4, R2
+	ADD $-2, R7
+
+test14:
+	CMP $2, R7
+	BGE loop13
+	B test20
+
+loop19:
+	MOVD accumulate+80(FP), R11
+	CMP $1, R11
+	BGE then21
+	WORD $0x6e201c00 // EOR v0 v0 v0
+	WORD $0x6e211c21 // EOR v1 v1 v1
+	B done22
+
+then21:
+	MOVD R1, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	ADD R3, R8
+
+done22:
+	MOVD R2, R8
+	MOVD R2, R9
+	ADD R4, R9
+	ADD R4, R9
+	MOVD right+16(FP), R10
+	MOVD inner+64(FP), R11
+	B test24
+
+loop23:
+	FMOVQ 0(R10), F2
+	FMOVQ 16(R10), F3
+	VLD1R (R8), [V4.D2]
+	VFMLA V2.D2, V4.D2, V0.D2
+	VFMLA V3.D2, V4.D2, V1.D2
+	ADD R5, R8
+	ADD R5, R9
+	ADD R6, R10
+	ADD $-1, R11
+
+test24:
+	CMP $1, R11
+	BGE loop23
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	ADD R3, R1
+	ADD R4, R2
+	ADD $-1, R7
+
+test20:
+	CMP $1, R7
+	BGE loop19
+	B finish
+
+strips2:
+	B test26
+
+loop25:
+	MOVD accumulate+80(FP), R11
+	CMP $1, R11
+	BGE then27
 	WORD $0x6e201c00 // EOR v0 v0 v0
 	WORD $0x6e211c21 // EOR v1 v1 v1
 	WORD $0x6e221c42 // EOR v2 v2 v2
@@ -6230,9 +6853,9 @@ loop13:
 	WORD $0x6e2d1dad // EOR v13 v13 v13
 	WORD $0x6e2e1dce // EOR v14 v14 v14
 	WORD $0x6e2f1def // EOR v15 v15 v15
-	B done16
+	B done28
 
-then15:
+then27:
 	MOVD R1, R8
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
@@ -6255,16 +6878,16 @@ then15:
 	FMOVQ 48(R8), F15
 	ADD R3, R8
 
-done16:
+done28:
 	MOVD R2, R8
 	MOVD R2, R9
 	ADD R4, R9
 	ADD R4, R9
 	MOVD right+16(FP), R10
 	MOVD inner+64(FP), R11
-	B test18
+	B test30
 
-loop17:
+loop29:
 	FMOVQ 0(R10), F16
 	FMOVQ 16(R10), F17
 	FMOVQ 32(R10), F18
@@ -6296,9 +6919,9 @@ loop17:
 	ADD R6, R10
 	ADD $-1, R11
 
-test18:
+test30:
 	CMP $1, R11
-	BGE loop17
+	BGE loop29
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -6325,22 +6948,200 @@ test18:
 	ADD R4, R2
 	ADD $-4, R7
 
-test14:
+test26:
 	CMP $4, R7
-	BGE loop13
-	B test20
+	BGE loop25
+	B test32
 
-loop19:
+loop31:
 	MOVD accumulate+80(FP), R11
 	CMP $1, R11
-	BGE then21
+	BGE then33
 	WORD $0x6e201c00 // EOR v0 v0 v0
 	WORD $0x6e211c21 // EOR v1 v1 v1
 	WORD $0x6e221c42 // EOR v2 v2 v2
 	WORD $0x6e231c63 // EOR v3 v3 v3
-	B done22
+	WORD $0x6e241c84 // EOR v4 v4 v4
+	WORD $0x6e251ca5 // EOR v5 v5 v5
+	WORD $0x6e261cc6 // EOR v6 v6 v6
+	WORD $0x6e271ce7 // EOR v7 v7 v7
+	WORD $0x6e281d08 // EOR v8 v8 v8
+	WORD $0x6e291d29 // EOR v9 v9 v9
+	WORD $0x6e2a1d4a // EOR v10 v10 v10
+	WORD $0x6e2b1d6b // EOR v11 v11 v11
+	B done34
 
-then21:
+then33:
+	MOVD R1, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	ADD R3, R8
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	ADD R3, R8
+	FMOVQ 0(R8), F8
+	FMOVQ 16(R8), F9
+	FMOVQ 32(R8), F10
+	FMOVQ 48(R8), F11
+	ADD R3, R8
+
+done34:
+	MOVD R2, R8
+	MOVD R2, R9
+	ADD R4, R9
+	ADD R4, R9
+	MOVD right+16(FP), R10
+	MOVD inner+64(FP), R11
+	B test36
+
+loop35:
+	FMOVQ 0(R10), F12
+	FMOVQ 16(R10), F13
+	FMOVQ 32(R10), F14
+	FMOVQ 48(R10), F15
+	VLD1R (R8), [V16.D2]
+	VFMLA V12.D2, V16.D2, V0.D2
+	VFMLA V13.D2, V16.D2, V1.D2
+	VFMLA V14.D2, V16.D2, V2.D2
+	VFMLA V15.D2, V16.D2, V3.D2
+	ADD R4<<0, R8, R0
+	VLD1R (R0), [V16.D2]
+	VFMLA V12.D2, V16.D2, V4.D2
+	VFMLA V13.D2, V16.D2, V5.D2
+	VFMLA V14.D2, V16.D2, V6.D2
+	VFMLA V15.D2, V16.D2, V7.D2
+	VLD1R (R9), [V16.D2]
+	VFMLA V12.D2, V16.D2, V8.D2
+	VFMLA V13.D2, V16.D2, V9.D2
+	VFMLA V14.D2, V16.D2, V10.D2
+	VFMLA V15.D2, V16.D2, V11.D2
+	ADD R5, R8
+	ADD R5, R9
+	ADD R6, R10
+	ADD $-1, R11
+
+test36:
+	CMP $1, R11
+	BGE loop35
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R3, R1
+	ADD R4, R2
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R3, R1
+	ADD R4, R2
+	FMOVQ F8, 0(R1)
+	FMOVQ F9, 16(R1)
+	FMOVQ F10, 32(R1)
+	FMOVQ F11, 48(R1)
+	ADD R3, R1
+	ADD R4, R2
+	ADD $-3, R7
+
+test32:
+	CMP $3, R7
+	BGE loop31
+	B test38
+
+loop37:
+	MOVD accumulate+80(FP), R11
+	CMP $1, R11
+	BGE then39
+	WORD $0x6e201c00 // EOR v0 v0 v0
+	WORD $0x6e211c21 // EOR v1 v1 v1
+	WORD $0x6e221c42 // EOR v2 v2 v2
+	WORD $0x6e231c63 // EOR v3 v3 v3
+	WORD $0x6e241c84 // EOR v4 v4 v4
+	WORD $0x6e251ca5 // EOR v5 v5 v5
+	WORD $0x6e261cc6 // EOR v6 v6 v6
+	WORD $0x6e271ce7 // EOR v7 v7 v7
+	B done40
+
+then39:
+	MOVD R1, R8
+	FMOVQ 0(R8), F0
+	FMOVQ 16(R8), F1
+	FMOVQ 32(R8), F2
+	FMOVQ 48(R8), F3
+	ADD R3, R8
+	FMOVQ 0(R8), F4
+	FMOVQ 16(R8), F5
+	FMOVQ 32(R8), F6
+	FMOVQ 48(R8), F7
+	ADD R3, R8
+
+done40:
+	MOVD R2, R8
+	MOVD R2, R9
+	ADD R4, R9
+	ADD R4, R9
+	MOVD right+16(FP), R10
+	MOVD inner+64(FP), R11
+	B test42
+
+loop41:
+	FMOVQ 0(R10), F8
+	FMOVQ 16(R10), F9
+	FMOVQ 32(R10), F10
+	FMOVQ 48(R10), F11
+	VLD1R (R8), [V12.D2]
+	VFMLA V8.D2, V12.D2, V0.D2
+	VFMLA V9.D2, V12.D2, V1.D2
+	VFMLA V10.D2, V12.D2, V2.D2
+	VFMLA V11.D2, V12.D2, V3.D2
+	ADD R4<<0, R8, R0
+	VLD1R (R0), [V12.D2]
+	VFMLA V8.D2, V12.D2, V4.D2
+	VFMLA V9.D2, V12.D2, V5.D2
+	VFMLA V10.D2, V12.D2, V6.D2
+	VFMLA V11.D2, V12.D2, V7.D2
+	ADD R5, R8
+	ADD R5, R9
+	ADD R6, R10
+	ADD $-1, R11
+
+test42:
+	CMP $1, R11
+	BGE loop41
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 16(R1)
+	FMOVQ F2, 32(R1)
+	FMOVQ F3, 48(R1)
+	ADD R3, R1
+	ADD R4, R2
+	FMOVQ F4, 0(R1)
+	FMOVQ F5, 16(R1)
+	FMOVQ F6, 32(R1)
+	FMOVQ F7, 48(R1)
+	ADD R3, R1
+	ADD R4, R2
+	ADD $-2, R7
+
+test38:
+	CMP $2, R7
+	BGE loop37
+	B test44
+
+loop43:
+	MOVD accumulate+80(FP), R11
+	CMP $1, R11
+	BGE then45
+	WORD $0x6e201c00 // EOR v0 v0 v0
+	WORD $0x6e211c21 // EOR v1 v1 v1
+	WORD $0x6e221c42 // EOR v2 v2 v2
+	WORD $0x6e231c63 // EOR v3 v3 v3
+	B done46
+
+then45:
 	MOVD R1, R8
 	FMOVQ 0(R8), F0
 	FMOVQ 16(R8), F1
@@ -6348,16 +7149,16 @@ then21:
 	FMOVQ 48(R8), F3
 	ADD R3, R8
 
-done22:
+done46:
 	MOVD R2, R8
 	MOVD R2, R9
 	ADD R4, R9
 	ADD R4, R9
 	MOVD right+16(FP), R10
 	MOVD inner+64(FP), R11
-	B test24
+	B test48
 
-loop23:
+loop47:
 	FMOVQ 0(R10), F4
 	FMOVQ 16(R10), F5
 	FMOVQ 32(R10), F6
@@ -6372,9 +7173,9 @@ loop23:
 	ADD R6, R10
 	ADD $-1, R11
 
-test24:
+test48:
 	CMP $1, R11
-	BGE loop23
+	BGE loop47
 	FMOVQ F0, 0(R1)
 	FMOVQ F1, 16(R1)
 	FMOVQ F2, 32(R1)
@@ -6383,9 +7184,9 @@ test24:
 	ADD R4, R2
 	ADD $-1, R7
 
-test20:
+test44:
 	CMP $1, R7
-	BGE loop19
+	BGE loop43
 	B finish
 
 finish:
@@ -6722,4 +7523,61 @@ test2:
 	WORD $0x4e63d400 // FADD v0 v0 v3
 	WORD $0x6e60d400 // FADDP v0 v0 v0
 	FMOVD F0, ret+24(FP)
+	RET
+
+// func advance64NEON(dst, x, y, scale, floor, constants *byte, n int)
+TEXT ·advance64NEON(SB), NOSPLIT, $0-56
+	MOVD dst+0(FP), R1
+	MOVD x+8(FP), R2
+	MOVD y+16(FP), R3
+	MOVD scale+24(FP), R4
+	MOVD floor+32(FP), R5
+	MOVD constants+40(FP), R6
+	VLD1R (R6), [V0.D2]
+	MOVD n+48(FP), R7
+	B test2
+
+loop1:
+	FMOVQ 0(R3), F2
+	WORD $0x6e60dc42 // FMUL v2 v2 v0
+	FMOVQ 0(R2), F1
+	FMOVQ 0(R4), F31
+	VFMLA V31.D2, V2.D2, V1.D2
+	FMOVQ 0(R5), F2
+	WORD $0x4e62f421 // FMAX v1 v1 v2
+	FMOVQ F1, 0(R1)
+	FMOVQ 16(R3), F2
+	WORD $0x6e60dc42 // FMUL v2 v2 v0
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R4), F31
+	VFMLA V31.D2, V2.D2, V1.D2
+	FMOVQ 16(R5), F2
+	WORD $0x4e62f421 // FMAX v1 v1 v2
+	FMOVQ F1, 16(R1)
+	FMOVQ 32(R3), F2
+	WORD $0x6e60dc42 // FMUL v2 v2 v0
+	FMOVQ 32(R2), F1
+	FMOVQ 32(R4), F31
+	VFMLA V31.D2, V2.D2, V1.D2
+	FMOVQ 32(R5), F2
+	WORD $0x4e62f421 // FMAX v1 v1 v2
+	FMOVQ F1, 32(R1)
+	FMOVQ 48(R3), F2
+	WORD $0x6e60dc42 // FMUL v2 v2 v0
+	FMOVQ 48(R2), F1
+	FMOVQ 48(R4), F31
+	VFMLA V31.D2, V2.D2, V1.D2
+	FMOVQ 48(R5), F2
+	WORD $0x4e62f421 // FMAX v1 v1 v2
+	FMOVQ F1, 48(R1)
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $-8, R7
+
+test2:
+	CMP $8, R7
+	BGE loop1
 	RET

@@ -32,6 +32,8 @@ type routines struct {
 	dot           func(x, y *byte, n int) float64
 	sumLog        func(x, y, logTable *byte, n int) float64
 	power         func(dst, y, constants, logTable, powerTable *byte, n int)
+	logistic      func(sums, z, table, logTable, powerTable *byte, stride, rows, cols int)
+	advance       func(dst, x, y, scale, floor, constants *byte, n int)
 }
 
 type instructionSet struct {

@@ -155,8 +155,9 @@ var multiply = kernel{
 			}
 		}
 		b.byStrips(b.tileStrips(), count, func(bytes int) {
-			b.countDown(rows, tileRows, func() { tile(tileRows, bytes) })
-			b.countDown(rows, 1, func() { tile(1, bytes) })
+			for height := tileRows; height > 0; height-- {
+				b.countDown(rows, height, func() { tile(height, bytes) })
+			}
 		})
 	},
 }
