@@ -41,6 +41,8 @@ func (o *Options) settle(x *dataset.Matrix) error {
 		return errors.New("both Options.Start and Options.WarmStart are set: keep one")
 	case o.Start != nil && (isNil(o.Start.W) || isNil(o.Start.H)):
 		return errors.New("a start needs both factors: set Options.Start.W and Options.Start.H")
+	case o.Kind != Logistic && (o.Logistic != LogisticOptions{} || o.Start != nil && o.Start.Intercept != nil):
+		return fmt.Errorf("an intercept, ridge, learning rate, epsilon, metric or --as-published is for the logistic model, not the %v one: drop it, or use --model logistic (Options.Kind)", o.Kind)
 	case o.Kind == Logistic && o.Init == Merged:
 		return errors.New("the logistic model has no merged start: use nndsvda (--init, Options.Init)")
 	case o.Kind != Classic && (o.Penalty != Penalty{} || len(o.Guides) > 0):

@@ -119,10 +119,8 @@ func (m *Model) Reconstruct(rows ...int) (*mat.Dense, error) {
 	if len(rows) == 0 {
 		return nil, fmt.Errorf("no rows to reconstruct: give some, from 0 to %d", documents-1)
 	}
-	for _, i := range rows {
-		if i < 0 || i >= documents {
-			return nil, fmt.Errorf("there is no row %d: rows count from 0 to %d", i, documents-1)
-		}
+	if err := m.checkRows(rows); err != nil {
+		return nil, err
 	}
 	fitted := mat.NewDense(len(rows), terms, nil)
 	parallel.For(m.settings.Threads, len(rows), func(_, r int) {
@@ -135,6 +133,15 @@ func (m *Model) Reconstruct(rows ...int) (*mat.Dense, error) {
 		}
 	})
 	return fitted, nil
+}
+
+func (m *Model) checkRows(rows []int) error {
+	for _, i := range rows {
+		if documents, _ := m.Dims(); i < 0 || i >= documents {
+			return fmt.Errorf("there is no row %d: rows count from 0 to %d", i, documents-1)
+		}
+	}
+	return nil
 }
 
 // interceptOf returns the logistic model's c in column j.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/nmfkit/nmfkit/dataset"
@@ -132,12 +133,16 @@ func (e exporter) writeTerms(w io.Writer) error {
 
 func (e exporter) writeLoss(w io.Writer) error {
 	header := []string{"iteration", "objective"}
-	for _, part := range e.history.Parts {
+	columns := slices.Clone(e.history.Parts)
+	if e.history.Metric != nil {
+		columns = append(columns, *e.history.Metric)
+	}
+	for _, part := range columns {
 		header = append(header, part.Name)
 	}
 	return frame.WriteRows(w, 1, header, e.Iterations(), func(line frame.Line, i int) frame.Line {
 		line = line.Numbers(float64(i+1), e.history.Objective[i])
-		for _, part := range e.history.Parts {
+		for _, part := range columns {
 			line = line.Numbers(part.Values[i])
 		}
 		return line
@@ -156,6 +161,7 @@ type summary struct {
 	Objective  float64           `json:"objective"`
 	Explained  float64           `json:"explained"`
 	Intercept  intercept         `json:"intercept,omitempty"`
+	Evaluation *Evaluation       `json:"evaluation,omitempty"`
 	Warnings   []string          `json:"warnings"`
 	Settings   summarySetting    `json:"settings"`
 	Seconds    summarySeconds    `json:"seconds"`
@@ -194,7 +200,7 @@ func (c intercept) MarshalJSON() ([]byte, error) {
 func (e exporter) writeSummary(w io.Writer) error {
 	s := summary{
 		Model: e.Kind(), NonZeros: e.nonZeros, K: e.Rank(), Iterations: e.Iterations(), Stop: e.stop,
-		Objective: e.Objective(), Explained: e.Explained(), Intercept: e.intercept,
+		Objective: e.Objective(), Explained: e.Explained(), Intercept: e.intercept, Evaluation: e.Evaluation(),
 		Warnings: append([]string{}, e.warnings...),
 		Settings: summarySetting{e.settings, e.recipe.Weighting()},
 		Seconds:  summarySeconds{e.ReadTime.Seconds(), e.elapsed.Seconds()},

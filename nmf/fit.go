@@ -82,7 +82,7 @@ func newJob(ctx context.Context, x mat.Matrix, opts Options, largestRank int) (*
 	case Classic:
 		j.engine, err = newClassicEngine(data, &j.opts, largestRank)
 	case Logistic:
-		err = errors.New("no logistic solver")
+		j.engine, err = newLogisticEngine(data, &j.opts, largestRank)
 	case Temporal:
 		j.engine, err = newTemporalEngine(data, &j.opts, largestRank)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/residual"
+	"github.com/nmfkit/nmfkit/internal/solver/logistic"
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
@@ -186,11 +187,17 @@ func (e *exam) losses(ctx context.Context, m *Model) ([]float64, error) {
 			return nil, err
 		}
 		rest := m.onColumns(b.columns.held, b.hidden)
+		if m.Kind() == Logistic {
+			hidden := logistic.NewData(cellsOf(b.hidden), m.settings.Threads)
+			losses, _ := logistic.RowLosses(hidden, logistic.Factors{W: weighed.w, H: rest.h, Intercept: rest.intercept}, m.settings.Threads)
+			floats.Add(total, losses)
+			continue
+		}
 		topics, index := []*mat.Dense{rest.h}, []int(nil)
 		if weighed.timeline != nil {
 			topics, index = rest.periodH, weighed.timeline.Index
 		}
-		loss := residual.Loss{Beta: m.settings.beta(), Intercept: rest.intercept}
+		loss := residual.Loss{Beta: m.settings.beta()}
 		floats.Add(total, residual.Losses(cellsOf(b.hidden), weighed.w, topics, index, loss, m.settings.Threads))
 	}
 	return total, nil

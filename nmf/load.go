@@ -64,6 +64,7 @@ func decode(in *archive.Reader) (*Model, error) {
 		stream: saved.Stream, notes: saved.Notes, ranks: saved.Ranks, stability: saved.Stability,
 	}
 	m.memo.quality.set(saved.Quality)
+	m.memo.evaluation.set(saved.Scores)
 	in.JSON(labelsFile, &m.labels)
 	in.JSON(recipeFile, &m.recipe)
 	if m.Kind() == Temporal {
@@ -133,6 +134,8 @@ func (m *Model) inconsistency() string {
 		return "stability scores or ranks"
 	case m.Kind() == Logistic && len(m.intercept) != 1 && len(m.intercept) != terms, m.Kind() != Logistic && m.intercept != nil:
 		return "intercepts"
+	case (m.Kind() == Logistic) != (m.Evaluation() != nil), m.history.Metric != nil && len(m.history.Metric.Values) != m.Iterations():
+		return "scores of the probabilities"
 	case m.Kind() == Temporal && (!isTimelineOf(m.timeline, rows) || !m.receiversFit()):
 		return "periods"
 	}

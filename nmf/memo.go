@@ -14,6 +14,7 @@ type memo struct {
 	presence   lazy[[][]float64]
 	drift      lazy[*Drift]
 	membership lazy[*Membership]
+	evaluation lazy[*Evaluation]
 	excerpts   lazy[map[int]string]
 
 	breakdowns sync.Map // by grouping

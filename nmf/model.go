@@ -57,6 +57,8 @@ type History struct {
 	// Baseline is the "fit" part of a model without topics: all zeros under
 	// the Frobenius loss, otherwise the best constant.
 	Baseline float64 `json:"baseline"`
+	// Metric is LogisticOptions.Metric after each iteration, or nil.
+	Metric *Series `json:"metric,omitempty"`
 }
 
 // Series is one named value per iteration.

@@ -52,6 +52,8 @@ type Options struct {
 // Factors are W, documents by topics, and H, topics by terms.
 type Factors struct {
 	W, H mat.Matrix
+	// Intercept is the logistic model's c: one number, or one per term. The default suits W and H.
+	Intercept []float64
 	// PeriodH, for the temporal model only, gives each period its own topics in place of H.
 	PeriodH []mat.Matrix
 }

@@ -4,6 +4,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/nmfkit/nmfkit/internal/residual"
+	"github.com/nmfkit/nmfkit/internal/solver/logistic"
 	"github.com/nmfkit/nmfkit/internal/top"
 )
 
@@ -42,7 +43,11 @@ func (r *residuals) unexplained(i int) float64 {
 func (m *Model) rowResiduals() *residuals {
 	return m.memo.residuals.get(func() *residuals {
 		x, threads := cellsOf(m.x), m.settings.Threads
-		loss := residual.Loss{Beta: m.settings.beta(), Intercept: m.intercept}
+		if m.Kind() == Logistic {
+			loss, baseline := logistic.RowLosses(m.tiles(), m.logisticFactors(), threads)
+			return &residuals{loss, baseline}
+		}
+		loss := residual.Loss{Beta: m.settings.beta()}
 		topics, index := []*mat.Dense{m.h}, []int(nil)
 		if m.timeline != nil {
 			topics, index = m.periodH, m.timeline.Index

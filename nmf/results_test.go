@@ -226,6 +226,7 @@ func everyKind(t testing.TB) map[string]*Model {
 		"penalized": fit(gappy, Options{Penalty: Penalty{L1W: 0.05, L2H: 0.01}}),
 		"kl":        fit(gappy, Options{Loss: KL}),
 		"beta":      fit(counts, Options{Loss: BetaDivergence, Beta: 1.5}),
+		"logistic":  fit(gappy.Binary(), Options{Kind: Logistic}),
 		"temporal":  fit(counts.TFIDF(), Options{Kind: Temporal}),
 	}
 }

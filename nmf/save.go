@@ -48,6 +48,7 @@ type manifest struct {
 	Warnings  []string           `json:"warnings,omitempty"`
 	Notes     []string           `json:"notes,omitempty"`
 	Quality   *Quality           `json:"quality"`
+	Scores    *Evaluation        `json:"evaluation,omitempty"`
 	Coverage  *dataset.Coverage  `json:"coverage,omitempty"`
 
 	Ranks     *RankComparison `json:"ranks,omitempty"`
@@ -77,7 +78,7 @@ func (m *Model) Write(w io.Writer) error {
 	out.JSON(manifestFile, manifest{
 		format: currentFormat, Writer: "nmfkit " + version.String(),
 		Settings: m.settings, NonZeros: m.nonZeros, Names: m.names, Intercept: m.intercept, Penalty: m.penalty, Trials: m.trials,
-		History: m.history, Stop: m.stop, Warnings: m.warnings, Quality: m.TopicQuality(), Coverage: m.coverage,
+		History: m.history, Stop: m.stop, Warnings: m.warnings, Quality: m.TopicQuality(), Scores: m.Evaluation(), Coverage: m.coverage,
 		Stream: m.stream, Notes: m.notes, Ranks: m.ranks, Stability: m.Stability(),
 	})
 	out.JSON(labelsFile, withoutTexts(m.labels))

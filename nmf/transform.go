@@ -2,7 +2,6 @@ package nmf
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -40,7 +39,7 @@ func (m *Model) Transform(ctx context.Context, x mat.Matrix) (*Model, error) {
 	case Classic:
 		err = out.weighClassic(ctx)
 	case Logistic:
-		err = errors.New("no logistic solver")
+		err = out.weighLogistic(ctx)
 	case Temporal:
 		err = out.weighTemporal(ctx, m)
 	}

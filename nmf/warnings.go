@@ -176,5 +176,8 @@ func (o *Options) erasers() string {
 	if sparsity := o.Temporal.Sparsity; sparsity != nil && *sparsity > 0 {
 		names = append(names, "the sparsity ("+sparsitySetting+")")
 	}
+	if o.Logistic.Ridge > 0 {
+		names = append(names, "the ridge (--ridge, LogisticOptions.Ridge)")
+	}
 	return spell.List(names)
 }

@@ -1,6 +1,7 @@
 package logistic
 
 import (
+	"cmp"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -76,9 +77,13 @@ func eachLogits[T simd.Float](d *Data, f Factors, threads int, visit func(worker
 // AUC returns the chance that a one has a higher logit than a zero, ties counting half, from rising levels.
 func AUC(levels []Level) float64 {
 	var ones, zeros, wins float64
-	for _, l := range levels {
-		wins += float64(l.Ones) * (zeros + float64(l.Zeros)/2)
-		ones, zeros = ones+float64(l.Ones), zeros+float64(l.Zeros)
+	for len(levels) > 0 {
+		var tied Count
+		for logit := levels[0].Logit; len(levels) > 0 && cmp.Compare(levels[0].Logit, logit) == 0; levels = levels[1:] {
+			tied = Count{tied.Ones + levels[0].Ones, tied.Zeros + levels[0].Zeros}
+		}
+		wins += float64(tied.Ones) * (zeros + float64(tied.Zeros)/2)
+		ones, zeros = ones+float64(tied.Ones), zeros+float64(tied.Zeros)
 	}
 	if ones == 0 || zeros == 0 {
 		return 0.5
