@@ -151,7 +151,7 @@ func TestThePageReadsWithoutJavaScript(t *testing.T) {
 }
 
 func TestAStreamedFitOwnsUpToItsSample(t *testing.T) {
-	m, err := nmf.FitBatches(context.Background(), nmf.Batches(specimen.Texts(t, 21_000, 5), 7000), nmf.Options{Rank: 4, MaxIter: 2})
+	m, err := nmf.FitBatches(context.Background(), slices.Repeat(nmf.BatchList{specimen.Texts(t, 1000, 5)}, 21), nmf.Options{Rank: 4, MaxIter: 2})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,8 +160,8 @@ func TestAStreamedFitOwnsUpToItsSample(t *testing.T) {
 }
 
 func TestTemporalFindings(t *testing.T) {
-	// Two periods with no term in common.
-	x, err := dataset.FromSlices([]mat.Matrix{mat.NewDense(1, 2, []float64{1, 0}), mat.NewDense(1, 2, []float64{0, 1})})
+	// Two periods with little in common.
+	x, err := dataset.FromSlices([]mat.Matrix{mat.NewDense(1, 2, []float64{5, 1}), mat.NewDense(1, 2, []float64{1, 5})})
 	if err != nil {
 		t.Fatal(err)
 	}
