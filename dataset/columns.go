@@ -14,7 +14,8 @@ import (
 var (
 	textNames = nameList("text,texts,full text,body,content,contents,document,abstract,message,review,comment,comments,speech,transcript," +
 		"tweet,post,article,passage,paragraph,sentence,response,answer,description,summary,texto,texte,testo,tekst,inhalt,текст,文本,本文")
-	idNames = nameList("id,doc id,document id,docid,documentid,identifier,uuid,doc,docs,document,key,name,filename,file,row,respondent,sample,user,customer")
+	idNames = nameList("id,doc id,document id,docid,documentid,identifier,uuid,doc,docs,document,key,name,filename,file,row," +
+		"respondent,participant,subject,member,patient,student,person,sample,user,customer,case,record,obs,code,number,no,nr,pid,uid")
 	// Where a table has several times, the finer and more complete come first.
 	timeNames = nameList("date,datetime,timestamp,time,created at,published,period,wave,year,t,timestep,snapshot,quarter,month,week,day,hour," +
 		"data,fecha,datum,дата,日期,日付,ano,año,anno,année,annee,jahr,jaar,год,yr")
@@ -163,14 +164,19 @@ func (c *column) isIndex() bool {
 		return true
 	case name == "X" || name == "index" || name == "level_0" || name == "#":
 		wholes := c.wholes()
-		return c.index <= 1 && len(wholes) > 1 && wholes[0] <= 1 && isConsecutive(wholes)
+		return c.index <= 1 && isConsecutive(wholes) && wholes[0] <= 1
 	default:
 		return name == "" && c.index == 0
 	}
 }
 
+// isCodes reports whether the values are distinct and padded with zeros, as 007 is.
+func (c *column) isCodes() bool {
+	return slices.ContainsFunc(c.values(), func(s string) bool { return len(s) > 1 && s[0] == '0' && s[1]-'0' <= 9 }) && c.isDistinct()
+}
+
 func isConsecutive(wholes []int64) bool {
-	return slices.IsSorted(wholes) && wholes[len(wholes)-1]-wholes[0] == int64(len(wholes)-1) && len(slices.Compact(slices.Clone(wholes))) == len(wholes)
+	return len(wholes) > 1 && slices.IsSorted(wholes) && wholes[len(wholes)-1]-wholes[0] == int64(len(wholes)-1) && len(slices.Compact(slices.Clone(wholes))) == len(wholes)
 }
 
 // hasIDName reports whether the name is like "id" or "user_id", which no term is.
@@ -178,16 +184,6 @@ func (c *column) hasIDName() bool {
 	name := c.table.Header[c.index]
 	return c.key == "id" || strings.HasSuffix(c.key, " id") || strings.HasPrefix(c.key, "id ") || slices.Contains(idNames[:7], c.key) ||
 		len(name) > 3 && name[len(name)-3] >= 'a' && (strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "ID"))
-}
-
-// isSerial reports whether a column of numbers looks like row numbers or codes, rather than measurements.
-func (c *column) isSerial() bool {
-	if !c.table.Named || !c.isDistinct() {
-		return false
-	}
-	wholes := c.wholes()
-	padded := slices.ContainsFunc(c.values(), func(s string) bool { return len(s) > 1 && s[0] == '0' && s[1]-'0' <= 9 })
-	return padded || len(wholes) >= 5 && isConsecutive(wholes) || len(wholes) >= 8 && slices.IsSorted(wholes)
 }
 
 // rank returns the place of the column's name in a list, or -1.

@@ -16,52 +16,62 @@ func (p *plan) readWide() error {
 	if err != nil {
 		return err
 	}
-	entries := assemble.Batcher{Sink: p.sink}
-	addRow := p.addRow
 	if p.opts.Transpose {
-		if p.time != nil || p.metadata != nil {
-			p.warn("the rows are terms under --transpose, so their times and metadata are not used")
-		}
-		entries.Sink, p.time = assemble.Transposed(p.sink), nil
-		addRow = func(_ table.Row, term string) error {
-			p.labels.Terms, p.rows.count = append(p.labels.Terms, strings.Clone(term)), p.rows.count+1
-			return nil
-		}
-	} else if p.id != nil && p.id.rank(termColumnNames[:4]) >= 0 {
+		return p.readTransposed(names)
+	}
+	if p.id != nil && p.id.rank(termColumnNames[:4]) >= 0 {
 		p.warn("the rows are named in the column %s, so they may be terms: if so, add --transpose", p.id.name())
 	}
-	err = p.eachRow(func(row table.Row) error {
+	p.labels.Terms = names
+	return p.readFeatures(p.sink, func(row table.Row) error { return p.addRow(row, p.idOf(row, p.rows.count+1)) })
+}
+
+// readTransposed reads a table with a row for each term, and a column for each of the named documents.
+func (p *plan) readTransposed(names []string) error {
+	if p.time != nil || p.metadata != nil {
+		p.warn("the rows are terms under --transpose, so their times and metadata are not used")
+	}
+	p.time, p.rows.held = nil, labelCells{}
+	var terms []string
+	err := p.readFeatures(assemble.Transposed(p.sink), func(row table.Row) error {
+		terms = append(terms, strings.Clone(p.idOf(row, len(terms)+1)))
+		return assemble.CheckDims(0, len(terms))
+	})
+	if p.id == nil {
+		terms = numbered(termPrefix, 0, len(terms))
+	}
+	if p.table.Named {
+		p.labels.IDs = names
+	}
+	p.labels.Terms, p.rows.count = terms, len(names)
+	if first, second, found := firstRepeat(terms); found && err == nil {
+		return fmt.Errorf("rows %d and %d are both named %.40q: rename one, or add them up", first+1, second+1, terms[first])
+	}
+	return err
+}
+
+// readFeatures passes the values of each row to sink, and then the row to endRow.
+func (p *plan) readFeatures(sink assemble.Sink, endRow func(table.Row) error) error {
+	entries, i := assemble.Batcher{Sink: sink}, int32(0)
+	err := p.eachRow(func(row table.Row) error {
 		for j, c := range p.features {
 			if row.Cells[c.index] == "0" {
 				continue
 			}
 			v, err := p.valueOf(row, c)
-			if v > 0 {
-				p.sum += v
-			}
 			if v != 0 {
-				err = entries.Add(int32(p.rows.count), int32(j), v)
+				err = entries.Add(i, int32(j), v)
 			}
 			if err != nil {
 				return err
 			}
+			if v > 0 {
+				p.sum += v
+			}
 		}
-		return addRow(row, p.idOf(row, p.rows.count+1))
+		i++
+		return endRow(row)
 	})
-	if !p.opts.Transpose {
-		p.labels.Terms = names
-		return cmp.Or(err, entries.Flush())
-	}
-	if p.id == nil {
-		p.labels.Terms = numbered(termPrefix, 0, p.rows.count)
-	}
-	if p.table.Named {
-		p.labels.IDs = names
-	}
-	p.rows.count, p.rows.held = len(names), labelCells{}
-	if first, second, found := firstRepeat(p.labels.Terms); found && err == nil {
-		return fmt.Errorf("rows %d and %d are both named %.40q: rename one, or add them up", first+1, second+1, p.labels.Terms[first])
-	}
 	return cmp.Or(err, entries.Flush())
 }
 

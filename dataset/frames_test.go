@@ -10,8 +10,8 @@ import (
 	"github.com/go-gota/gota/series"
 )
 
-func gota(csv string, options ...dataframe.LoadOption) dataframe.DataFrame {
-	return dataframe.ReadCSV(strings.NewReader(csv), options...)
+func gota(csv string) dataframe.DataFrame {
+	return dataframe.ReadCSV(strings.NewReader(csv))
 }
 
 // What Gota's own reader loses, ReadFrame keeps.

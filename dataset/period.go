@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -72,10 +73,7 @@ func ParsePeriod(s string) (Period, error) {
 		return Period{}, nil
 	}
 	word := strings.TrimLeft(text, "0123456789")
-	n, err := 1, error(nil)
-	if word != text {
-		n, err = strconv.Atoi(strings.TrimSuffix(text, word))
-	}
+	n, err := strconv.Atoi(cmp.Or(strings.TrimSuffix(text, word), "1"))
 	if err == nil && n >= 1 && n <= maxPeriodUnits {
 		if word == "" {
 			return Period{step, n}, nil

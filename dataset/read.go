@@ -120,8 +120,8 @@ func (rd *reading) readStream(r io.Reader, name string) error {
 }
 
 // readInput reads any format. Label files are sought beside path, unless it is empty.
-func (rd *reading) readInput(in *input, path string) error {
-	format, err := rd.opts.Format, error(nil)
+func (rd *reading) readInput(in *input, path string) (err error) {
+	format := rd.opts.Format
 	if format == AutoFormat {
 		if format, err = in.binaryFormat(); err != nil {
 			return err

@@ -15,12 +15,14 @@ func (p *plan) planTexts() error {
 		p.texts = []*column{c}
 		p.take(c)
 	}
-	p.fill(&p.id, p.opts.ID, p.first(func(c *column) bool { return c.key == "id" }), p.named(idNames, (*column).isDistinct))
+	p.fill(&p.id, p.opts.ID, p.first(func(c *column) bool { return c.key == "id" }), p.named(idNames, func(c *column) bool {
+		return c.isDistinct() && (c.hasIDName() || c.words < 2*proseWords && c.key != "subject")
+	}))
 	p.fillTime(anyTime)
 	p.fill(&p.id, p.opts.ID,
 		p.first(func(c *column) bool { return c.hasIDName() && c.isDistinct() }), p.index(false),
 		p.first(func(c *column) bool {
-			return c.index == len(p.indexes) && c.rank(groupNames) < 0 && (canName(c) || c.isSerial() || !c.table.Named && c.isDistinct())
+			return c.index == len(p.indexes) && c.rank(groupNames) < 0 && (canName(c) || c.isCodes() || c.isDistinct() && (!c.table.Named || isConsecutive(c.wholes())))
 		}), p.index(true))
 	p.metadata = append(p.metadata, p.free(anyColumn)...)
 	return nil

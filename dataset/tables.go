@@ -180,13 +180,8 @@ func (p *plan) isTotalsRow(row table.Row) bool {
 	case slices.ContainsFunc(row.Cells[first+1:], func(s string) bool { return cell.Classify(s) == cell.Other }):
 		return false
 	case p.layout == WideLayout:
-		total, numbers := 0.0, p.table.Numbers
-		for _, c := range p.features {
-			if v, _ := numbers.Parse(row.Cells[c.index]); v > 0 {
-				total += v
-			}
-		}
-		return p.rows.count > 1 && total > 0 && isClose(total, p.sum) || isBlank(p.time)
+		// With one row above it, a copy of that row would pass.
+		return row.Line > p.table.Sample[min(1, len(p.table.Sample)-1)].Line && p.sum > 0 && isClose(p.sumOf(row, p.features), p.sum) || isBlank(p.time)
 	}
 	return slices.ContainsFunc(append([]*column{p.id, p.term, p.source, p.target, p.time}, p.texts...), isBlank)
 }

@@ -63,24 +63,35 @@ func TestNumericLabelsAreNotTerms(t *testing.T) {
 		{"cat,dog,Year,Doc_ID", "%,2,Y,#", "cat dog"},
 		{",id,cat,dog", "#,10#,%,2", "cat dog"},
 		{"member,cat,dog", "#,%,2", "cat dog"},
+		{"no,name,cat,dog", "#,n#,%,2", "cat dog"},
+		{"sheep,cat,dog", "#,%,2", "cat dog"},
+		{"ticket,cat,dog", "1%#000,%,2", "cat dog"},
+		{"id,period,cat,dog", "n%,#,%,2", "cat dog"},
 		{"code,cat,dog", "00#,%,2", "cat dog"},
 		{"name,published,cat,dog", "n#,Y,%,2", "cat dog"},
-		{"name;year;cat;dog", "n#;1.99#;%;2", "cat dog"},
+		{"name;year;cat;dog", "n#;1.99%;%;2", "cat dog"},
 		{"name,vintage,cat,dog", "n#,Y,%,2", "cat dog"},
 		{"name,authorId,cat,dog", "n#,7,%,2", "cat dog"},
 		{"name,wave,cat,dog", "n#,#,%,2", "cat dog"},
 		{"label,p1,p2", "%,%,2", "p1 p2"},
 		// Any word can be a term.
 		{"doc,class,date,id,name,source,target,text,time,word,year", "d#,1,%,%,%,%,%,%,#,%,%", "class date id name source target text time word year"},
+		{"x1,x2,x3", "#,%,2", "x1 x2 x3"},
+		{"doc,cat,voter id,zoo", "d#,%,0,2", "cat voter id zoo"},
 		{"doc,ant,year,zoo", "d#,%,3,%", "ant year zoo"},
 	} {
-		m, err := readCase{content: rows(c.header, c.row, 6)}.read(t)
+		m, err := readCase{content: rows(c.header, c.row, 12)}.read(t)
 		if err != nil {
 			t.Errorf("%s: %v", c.header, err)
 		} else if got := strings.Join(m.Labels().Terms, " "); got != c.terms {
 			t.Errorf("%s: terms %q, want %q", c.header, got, c.terms)
 		}
 	}
+	checkReads(t, "", []readCase{
+		{name: "few rows, named", content: "doc,cat,dog\n1,1,0\n2,0,3\n", want: "1 cat=1 | 2 dog=3"},
+		{name: "few rows, unnamed", content: "ant,cat\n1,0\n2,0\n3,0\n4,0\n5,1\n", want: "1 ant=1 | 2 ant=2 | 3 ant=3 | 4 ant=4 | 5 ant=5 cat=1"},
+		{name: "periods from 0", content: "id,period,a,b\nx,0,1,0\nx,1,0,2\n", want: "x@0 a=1 | x@1 b=2"},
+	})
 	doubtful := readCase{content: "id,cat,dog,time\na,1,0,3\nb,0,1,2\n"}
 	_, err := doubtful.read(t)
 	checkError(t, err, `"time"`, "--time none")

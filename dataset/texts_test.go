@@ -107,6 +107,7 @@ func TestChoiceOfTextColumn(t *testing.T) {
 		{name: "title beside its body", content: "id,title,body\n1,On a pet,and then all of the cats that we had would purr as they do\n2,On a pet,and then all of the dogs that we had would bark as they do\n"},
 		{name: "e-mails", content: "from,to,body\nann,bob,the cats purr\nann,cy,the dogs bark\n"},
 		{name: "repeated id", content: "id,text\n1,cats purr\n1,dogs bark\n", want: "1 cats=1 purr=1 | 1 bark=1 dogs=1", remark: "share the id"},
+		{name: "a comma on every row", content: "text\nHello, cats\nGoodbye, dogs\n", fails: parts("line 2", "quotes")},
 		{name: "only stop words", content: "text\nit is\nwas it\n", fails: parts("no words", "--language none")},
 	})
 }

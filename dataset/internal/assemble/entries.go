@@ -55,7 +55,7 @@ const (
 func packingOf[T int32 | float64](values []T) packing {
 	least, most := int32(math.MaxInt32), int32(0)
 	for _, v := range values {
-		if !(v >= 0 && v <= math.MaxInt32) || T(int32(v)) != v {
+		if v < 0 || v > math.MaxInt32 || T(int32(v)) != v { // NaN too
 			return packing{Width: rawWidth}
 		}
 		least, most = min(least, int32(v)), max(most, int32(v))

@@ -37,7 +37,7 @@ func (r *Reader) Copy(sink assemble.Sink) error {
 		c := body.newChunk()
 		n := copy(c.text, rest)
 		more, err := pipeline.Fill(r.input, c.text[n:chunkSize])
-		if done = err == io.EOF; err != nil && !done {
+		if done = errors.Is(err, io.EOF); err != nil && !done {
 			return err
 		}
 		text := c.text[:n+more]

@@ -96,15 +96,17 @@ func (t *Table) lacksRowNames(rows []Row) bool {
 	}
 	seen := map[string]bool{}
 	for _, row := range rows[1:] {
-		// A space after the separator shows that it is a comma in prose.
-		if len(row.Cells) != len(rows[1].Cells) || seen[row.Cells[0]] || len(row.Cells) == 2 && strings.Contains(row.Cells[0], " ") {
+		if len(row.Cells) != len(rows[1].Cells) || seen[row.Cells[0]] {
 			return false
 		}
 		seen[row.Cells[0]] = true
 	}
-	// If the header names the ids, the extra cell is elsewhere.
+	// The extra cell may instead come from a comma in prose, which leaves no number where it should be.
 	_, numbered := cell.Whole(rows[1].Cells[0])
-	return !strings.EqualFold(strings.TrimSpace(rows[0].Cells[0]), "id") || numbered && !strings.Contains(rows[1].Cells[1], " ")
+	if strings.EqualFold(strings.TrimSpace(rows[0].Cells[0]), "id") {
+		return numbered && !strings.Contains(rows[1].Cells[1], " ")
+	}
+	return numbered || isValue(rows[1].Cells[len(rows[1].Cells)-1])
 }
 
 // findHeader returns the first row as wide as the table, unless one near it is more like a header.

@@ -23,7 +23,7 @@ func Parquet(r io.ReaderAt, size int64) (t *Table, err error) {
 	if err != nil {
 		return nil, damaged("Parquet file", err)
 	}
-	p := &parquetRows{reader: parquet.NewReader(file)}
+	p := &parquetRows{reader: parquet.NewGenericReader[any](file)}
 	var header []string
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
@@ -42,7 +42,7 @@ func Parquet(r io.ReaderAt, size int64) (t *Table, err error) {
 }
 
 type parquetRows struct {
-	reader  *parquet.Reader
+	reader  *parquet.GenericReader[any]
 	spell   []func(parquet.Value) string
 	batch   []parquet.Row
 	pending []parquet.Row
