@@ -94,10 +94,11 @@ func checkOptions(o Options, x *dataset.Matrix) error {
 	switch o.Rank = cmp.Or(rank, MaxRank); o.Kind {
 	case Temporal:
 		return o.settleTemporal()
-	case Classic:
-		return o.settleClassic()
+	case Logistic:
+		o.Loss, o.Solver = cmp.Or(o.Loss, LogLoss), cmp.Or(o.Solver, LBFGS)
+		return o.checkLogistic()
 	}
-	return nil
+	return o.settleClassic()
 }
 
 func chooseKind(x *dataset.Matrix, r Request) (Kind, string) {

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"crypto/sha256"
+	"flag"
 	"fmt"
 	"io"
 	"maps"
@@ -179,10 +180,19 @@ func TestAClaimedSizeIsNotAllocated(t *testing.T) {
 	}
 }
 
+// fileKinds is everyKind with a classic model of texts, whose file has a tokenizer's settings and excerpts too.
+func fileKinds(t testing.TB) map[string]*Model {
+	texts := []string{"The army and the navy.", "Armies at war", "A navy at war!", "Schools need teachers.", "The school's pupils", "A teacher of pupils"}
+	docs := succeed(dataset.FromText(dataframe.New(frame.Strings("text", texts)), dataset.TextOptions{Text: "text", Tokens: dataset.Tokens{Language: "en", Stem: true}}))
+	kinds := everyKind(t)
+	kinds["classic"] = succeed(Fit(t.Context(), docs.TFIDF(), Options{Rank: 2}))
+	return kinds
+}
+
 // FuzzRead changes one member and mends the checksums, so as to reach the checks behind them. A member
 // that the file lacks stands for the whole file.
 func FuzzRead(f *testing.F) {
-	kinds := everyKind(f)
+	kinds := fileKinds(f)
 	var models []*Model
 	var files []map[string][]byte
 	for _, name := range slices.Sorted(maps.Keys(kinds)) {
@@ -209,6 +219,28 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("saved again, it is refused: %v", err)
 		}
 	})
+}
+
+var writeVersion1 = flag.Bool("write-version-1", false, "replace the saved models in testdata, which is right only before a release has written that format")
+
+func TestVersion1FilesStillLoad(t *testing.T) {
+	kinds := fileKinds(t)
+	for _, kind := range kindNames {
+		path := filepath.Join("testdata", "v1-"+kind+".nmf")
+		if *writeVersion1 {
+			succeed(0, kinds[kind].Save(path))
+		}
+		m := succeed(Load(path))
+		// The file's own numbers are the reference: its topics must give its weights for its data.
+		x := kinds[kind].x
+		if texts := x.Labels().Texts; texts != nil { // Other settings must not matter.
+			x = succeed(dataset.FromText(dataframe.New(frame.Strings("text", texts)), dataset.TextOptions{Text: "text"}))
+		}
+		again := succeed(m.Transform(t.Context(), x))
+		if m.Kind().String() != kind || !mat.EqualApprox(again.W(), m.W(), 1e-2) || len(m.Outliers(1)) != 1 {
+			t.Errorf("%s loads as %s", path, everyResult(m))
+		}
+	}
 }
 
 func TestPythonReadsASavedModel(t *testing.T) {

@@ -43,7 +43,7 @@ nmfreport speeches.csv -k auto --by party -o speeches.html
 nmfreport posts.jsonl --loss kl --seed-words "Sport=match,league" --export out
 nmfreport contacts.csv --undirected --period hour --figures figures`,
 	}, func(ctx context.Context, files []string) error { return j.analyze(ctx, files[0]) },
-		j.resultFlags, j.reportFlags, j.runFlags, j.modelFlags, j.rankFlags, j.stabilityFlags, j.classicFlags, j.temporalFlags, j.logisticFlags, j.streamFlags, j.fileFlags, j.columnFlags, j.textFlags)
+		j.resultFlags, j.reportFlags, j.runFlags, j.modelFlags, j.rankFlags, j.stabilityFlags, j.classicFlags, j.temporalFlags, j.logisticFlags, j.likeliestFlag, j.streamFlags, j.fileFlags, j.columnFlags, j.textFlags)
 }
 
 func demoCommand(args []string) *cobra.Command {
@@ -63,7 +63,7 @@ func fitCommand(args []string) *cobra.Command {
 		Short:   "Fit a model and export its numbers, with no report",
 		Example: "nmfreport fit counts.mtx -k 50 --loss kl --export out",
 	}, func(ctx context.Context, files []string) error { return j.analyze(ctx, files[0]) },
-		j.resultFlags, j.runFlags, j.modelFlags, j.rankFlags, j.stabilityFlags, j.classicFlags, j.temporalFlags, j.logisticFlags, j.streamFlags, j.fileFlags, j.columnFlags, j.textFlags)
+		j.resultFlags, j.runFlags, j.modelFlags, j.rankFlags, j.stabilityFlags, j.classicFlags, j.temporalFlags, j.logisticFlags, j.likeliestFlag, j.streamFlags, j.fileFlags, j.columnFlags, j.textFlags)
 }
 
 func transformCommand(args []string) *cobra.Command {
@@ -77,7 +77,7 @@ Texts are tokenized and weighted as the model's were. The columns of a table are
 matched by name. MODEL is a model.nmf, or the export folder that holds it.`,
 		Example: "nmfreport transform out/model.nmf new.csv --export scored",
 	}, func(ctx context.Context, files []string) error { return j.transform(ctx, files[0], files[1]) },
-		j.resultFlags, j.reportFlags, j.runFlags, j.fileFlags, j.columnFlags)
+		j.resultFlags, j.reportFlags, j.runFlags, j.likeliestFlag, j.fileFlags, j.columnFlags)
 }
 
 func reportCommand(args []string) *cobra.Command {

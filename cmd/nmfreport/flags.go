@@ -47,6 +47,8 @@ func (j *job) modelFlags(f *pflag.FlagSet) string {
 	f.Var(spelled(&o.Solver), "solver", "use this `SOLVER`: hals, extrapolated, cd, mu (or mur), lbfgs, gradient or sgd (default: the fastest)")
 	f.Var(spelled(&o.Init), "init", "begin from this `START`: merged, nndsvd, nndsvda, nndsvdar, svd or random (default: to suit the model)")
 	f.StringVar(&j.warmStartPath, "warm-start", "", "begin from the topics of a saved `MODEL`")
+	f.StringVar(&j.startW, "start-w", "", "begin from the W in `FILE`, a table of documents by topics")
+	f.StringVar(&j.startH, "start-h", "", "begin from the H in `FILE`, a table of terms by topics, or of topics by terms")
 	f.Var(whole(&o.Restarts, 0), "restarts", "make `N` more fits from random starts, and keep the best")
 	return j.stoppingFlags(f)
 }
@@ -92,7 +94,19 @@ func (j *job) temporalFlags(f *pflag.FlagSet) string {
 }
 
 func (j *job) logisticFlags(f *pflag.FlagSet) string {
+	o := &j.request.Options.Logistic
+	f.Var(spelled(&o.Intercept), "intercept", "fit this `KIND` of intercept: global or column (default column)")
+	f.Var(ridge(o), "ridge", "shrink both factors by a penalty of `X`; 0 drops it (default 1, or less for a tiny table)")
+	f.Var(amount(&o.LearningRate), "learning-rate", "start the gradient and sgd solvers with a step of `X` (default 1, or 0.001 as published)")
+	f.Var(amount(&o.Epsilon), "epsilon", "guard the mu solver's division with `X` (default 1e-10)")
+	f.Var(spelled(&o.Metric), "metric", "also trace this `MEASURE` in loss.csv: logloss or mse per cell, logloss-sum or mse-sum")
+	f.BoolVar(&o.AsPublished, "as-published", false, "run mu, gradient or sgd as the R package nmfbin does, defects included")
 	return "Logistic model"
+}
+
+func (j *job) likeliestFlag(f *pflag.FlagSet) string {
+	f.Var(whole(&j.likeliest, 1), "likeliest", "export each row's `N` likeliest absent items, under the logistic model")
+	return "Predictions"
 }
 
 func (j *job) fileFlags(f *pflag.FlagSet) string {

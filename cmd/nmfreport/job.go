@@ -31,10 +31,11 @@ type job struct {
 
 	read                          dataset.ReadOptions
 	request                       nmf.Request
+	startW, startH                string
 	warmStartPath, comparePath    string
 	ranks                         nmf.RankOptions
 	chooseRank, stability, stream bool
-	refits, blockRows             int
+	refits, blockRows, likeliest  int
 
 	reportPath, exportDir, figuresDir string
 	title, font                       string
@@ -60,6 +61,9 @@ func (j *job) analyze(ctx context.Context, input string) error {
 	}
 	x, opts, err := j.plan(x)
 	if err != nil {
+		return err
+	}
+	if err := j.checkLikeliest(opts.Kind); err != nil {
 		return err
 	}
 	model, err := j.fit(ctx, x, opts)
@@ -107,7 +111,7 @@ func (j *job) reportSaved(ctx context.Context, modelPath string) error {
 	if err != nil {
 		return err
 	}
-	if err := j.prepare(); err != nil {
+	if err := j.prepare(ctx); err != nil {
 		return err
 	}
 	if err := j.checkLabels(model.Labels()); err != nil {
@@ -136,8 +140,13 @@ func (j *job) compare(pathA, pathB string) error {
 	return nil
 }
 
-// prepare does what can fail before the long work: it loads the models that flags name, and checks the outputs.
-func (j *job) prepare(inputs ...string) (err error) {
+// prepare does what can fail before the long work: it loads the models and factors that flags name, and checks the outputs.
+func (j *job) prepare(ctx context.Context, inputs ...string) (err error) {
+	if j.startW != "" || j.startH != "" {
+		if j.request.Options.Start, err = j.readStart(ctx); err != nil {
+			return err
+		}
+	}
 	if j.warmStartPath != "" {
 		if j.request.Options.WarmStart, err = j.load(j.warmStartPath); err != nil {
 			return err
@@ -149,6 +158,27 @@ func (j *job) prepare(inputs ...string) (err error) {
 		}
 	}
 	return j.protect(append(inputs, j.font)...)
+}
+
+func (j *job) readStart(ctx context.Context) (*nmf.Factors, error) {
+	if j.startW == "" || j.startH == "" {
+		return nil, usagef("a start needs both factors: give --start-w and --start-h")
+	}
+	j.inputs = append(j.inputs, j.startW, j.startH)
+	wide := &dataset.ReadOptions{Layout: dataset.WideLayout, Time: "none"}
+	w, err := dataset.Read(ctx, j.startW, wide)
+	if err != nil {
+		return nil, err
+	}
+	h, err := dataset.Read(ctx, j.startH, wide)
+	if err != nil {
+		return nil, err
+	}
+	_, topics := w.Dims()
+	if _, columns := h.Dims(); columns == topics { // as in term-topics.csv
+		return &nmf.Factors{W: w, H: h.T()}, nil
+	}
+	return &nmf.Factors{W: w, H: h}, nil
 }
 
 // load reads a saved model, given as its file or as the export folder that holds it.
@@ -171,11 +201,11 @@ func (j *job) loadToApply(path string) (*nmf.Model, error) {
 	if timeline := saved.Timeline(); timeline != nil {
 		j.read.Period = cmp.Or(j.read.Period, timeline.Period) // New edges add up as the model's did.
 	}
-	return saved, nil
+	return saved, j.checkLikeliest(saved.Kind())
 }
 
 func (j *job) readInput(ctx context.Context, input string) (x *dataset.Matrix, err error) {
-	if err := j.prepare(input); err != nil {
+	if err := j.prepare(ctx, input); err != nil {
 		return nil, err
 	}
 	j.console.status("reading")
@@ -216,6 +246,13 @@ func (j *job) checkLabels(labels dataset.Labels) error {
 		if _, err := labels.Timeline(j.read.Period); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (j *job) checkLikeliest(kind nmf.Kind) error {
+	if j.likeliest > 0 && (kind != nmf.Logistic || j.exportDir == "") {
+		return usagef("--likeliest needs a logistic model and --export DIR")
 	}
 	return nil
 }

@@ -114,6 +114,9 @@ func TestAStudyFromFitToNewDocuments(t *testing.T) {
 	mustRun(t, "fit texts.csv --warm-start out --export more")
 	wantAll(t, mustRun(t, "compare out more").stdout, `\A(\d\.\d{3} +\d .*\n){3}\z`)
 
+	r = mustRun(t, "fit texts.csv --model classic --start-w out/document-topics.csv --start-h out/term-topics.csv --export resumed -v")
+	wantAll(t, r.stderr, `3 topics, `, `iteration 2, .*change -?\d[\d.]*e-`)
+
 	mustRun(t, "report out --no-excerpts --compare more --export public -o public.html")
 	if strings.Contains(read(t, "public.html")+read(t, "public/model.nmf"), "Mentioned") {
 		t.Error("--no-excerpts left an excerpt in")
@@ -125,6 +128,7 @@ func TestEachModelIsChosenSavedAndReportedAgain(t *testing.T) {
 	for input, want := range map[string]string{
 		"texts.csv -k 3":              `"model":"temporal".*"weight":"tfidf"`,
 		"texts.csv -k 3 --loss kl":    `"model":"classic".*"weight":"none"`,
+		"votes.csv -k 2":              `"model":"logistic".*"weight":"none"`,
 		"edges.csv -k 2 --undirected": `"model":"temporal".*"weight":"log"`,
 	} {
 		fitted := mustRun(t, input+" --export out -o fitted.html")
@@ -151,12 +155,15 @@ func TestResultsDoNotDependOnThreadsOrOutputNames(t *testing.T) {
 func TestFlagsReachTheFit(t *testing.T) {
 	inStudy(t)
 	for flags, want := range map[string]string{
-		"--solver mur --model classic --init random --seed 7": `"solver":"mu".*"init":"random".*"seed":7`,
-		"--beta 1.5 --max-iter 3 --tol 0":                     `"loss":"beta","beta":1.5.*"max_iter":3,"tol":-1`,
-		"--l1-w 0.01 --l2-h 0.02 --restarts 1 --weight log":   `"classic".*"l1_w":0.01,"l2_h":0.02.*"restarts":1.*"weight":"log"`,
-		"--seed-words War=army,navy --seed-words school":      `"classic".*"name":"War","words":\["army","navy"\].*\["school"\]`,
-		"--smoothing 0 --sparsity 0.2 --window 4 --period 2y": `"temporal":{"period":"2years","smoothing":0,"sparsity":0.2,"window":4}`,
-		"--model classic --period decade":                     `"classic".*"period":"decade"`,
+		"--solver mur --model classic --init random --seed 7":     `"solver":"mu".*"init":"random".*"seed":7`,
+		"--beta 1.5 --max-iter 3 --tol 0":                         `"loss":"beta","beta":1.5.*"max_iter":3,"tol":-1`,
+		"--l1-w 0.01 --l2-h 0.02 --restarts 1 --weight log":       `"classic".*"l1_w":0.01,"l2_h":0.02.*"restarts":1.*"weight":"log"`,
+		"--seed-words War=army,navy --seed-words school":          `"classic".*"name":"War","words":\["army","navy"\].*\["school"\]`,
+		"--smoothing 0 --sparsity 0.2 --window 4 --period 2y":     `"temporal":{"period":"2years","smoothing":0,"sparsity":0.2,"window":4}`,
+		"--ridge 0 --intercept global --max-iter 5":               `"logistic".*"intercept":"global","ridge":0,"no_ridge":true.*"weight":"binary"`,
+		"--as-published --epsilon 1e-8 --metric mse --max-iter 5": `"solver":"mu".*"epsilon":1e-8,"metric":"mse","as_published":true`,
+		"--optimizer sgd --learning-rate 0.5 --max-iter 5":        `"logistic".*"solver":"sgd".*"learning_rate":0.5`,
+		"--model classic --period decade":                         `"classic".*"period":"decade"`,
 	} {
 		mustRun(t, "fit texts.csv -k 3 --export out "+flags)
 		wantAll(t, settings(t, "out"), want)
@@ -211,6 +218,8 @@ func TestShowPrintsEveryTable(t *testing.T) {
 	inStudy(t)
 	mustRun(t, "fit texts.csv -k 3 --export out --names First --stability --refits 3")
 	mustRun(t, "fit edges.csv -k 2 --export network")
+	mustRun(t, "fit votes.csv -k 2 --export votes --likeliest 1")
+	wantAll(t, read(t, "votes/likeliest.csv"), `\Aid,rank,term,probability,cell\nm0,1,.*\nm1,1,`)
 	want := map[string]string{
 		"topics out -n 2":              `topic,name,share,terms\n1,First,0\.\d+,"\w+, \w+"\n`,
 		"terms out -n 1 --frex 0.5":    `topic,name,rank,term,weight,probability,score\n1,First,1,.*\n2,`,
@@ -227,6 +236,7 @@ func TestShowPrintsEveryTable(t *testing.T) {
 		"trajectories out --term army": `.*period.*\n.*2000`,
 		"drift out":                    `period,count,mean,topic_1,.*\n2000,30,,`,
 		"communities network":          `node,period,community,name,strength\nn0,`,
+		"evaluation votes":             `.*\n.*\d`,
 		"stability out":                `.*stability.*\n1,First,`,
 	}
 	shown := map[string]bool{}
@@ -269,6 +279,9 @@ func TestErrorsAreOneLineWithAStatus(t *testing.T) {
 		"fit texts.csv":                        "2 .*--export DIR",
 		"tronsform out texts.csv":              `2 .*did you mean "transform"`,
 		"texts.csv --stream -k auto":           "2 .*drop --stream",
+		"votes.csv --loss kl --model logistic": "2 .*log loss",
+		"negative.csv --start-w votes.csv":     "2 .*--start-h",
+		"texts.csv --likeliest 3 --export x":   "2 .*logistic",
 		"dmeo":                                 `2 .*did you mean "demo"`,
 		"transform out --export x":             "2 .*INPUT is missing",
 		"absent.csv":                           "1 .*absent.csv",

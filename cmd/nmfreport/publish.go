@@ -23,7 +23,7 @@ func (j *job) protect(inputs ...string) error {
 	var outputs []string
 	if j.exportDir != "" {
 		outputs = nmf.ExportPaths(j.exportDir)
-		outputs = append(outputs, j.ranksPath())
+		outputs = append(outputs, j.ranksPath(), j.likeliestPath())
 		for _, column := range j.by {
 			outputs = append(outputs, j.sharesPath(column))
 		}
@@ -46,6 +46,9 @@ func (j *job) publish(ctx context.Context, m *nmf.Model) error {
 		j.console.note(c.Reason)
 	}
 	j.console.note(m.String())
+	if e := m.Evaluation(); e != nil {
+		j.console.note(e.String())
+	}
 	if s := m.Stability(); s != nil {
 		j.console.note(s.String())
 	}
@@ -115,6 +118,13 @@ func (j *job) export(ctx context.Context, m *nmf.Model, groups []*nmf.Breakdown)
 	if c := m.RankComparison(); c != nil {
 		files = append(files, csvFile(j.ranksPath(), c.Table()))
 	}
+	if j.likeliest > 0 {
+		items, err := m.LikeliestAbsent(j.likeliest)
+		if err != nil {
+			return err
+		}
+		files = append(files, csvFile(j.likeliestPath(), items))
+	}
 	for i, b := range groups {
 		files = append(files, csvFile(j.sharesPath(j.by[i]), b.Table()))
 	}
@@ -124,6 +134,8 @@ func (j *job) export(ctx context.Context, m *nmf.Model, groups []*nmf.Breakdown)
 func csvFile(path string, table dataframe.DataFrame) atomicfile.File {
 	return atomicfile.File{Path: path, Write: func(w io.Writer) error { return frame.WriteCSV(w, table) }}
 }
+
+func (j *job) likeliestPath() string { return filepath.Join(j.exportDir, "likeliest.csv") }
 
 func (j *job) sharesPath(column string) string {
 	words := strings.FieldsFunc(strings.ToLower(column), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })

@@ -47,6 +47,7 @@ var tables = []struct {
 	{"trajectories", "temporal: the weight of each --term in --topic over time", func(q *query) (table, error) { return q.TermTrajectories(cmp.Or(q.topic, 1), q.terms...) }},
 	{"drift", "temporal: how much each topic changed from the period before", func(q *query) (table, error) { return q.DriftByPeriod() }},
 	{"communities", "networks: each node's community in each period", func(q *query) (table, error) { return q.Communities() }},
+	{"evaluation", "logistic: log loss against the constant's, and AUC", (*query).evaluation},
 	{"stability", "each topic's stability, after --stability or -k auto", (*query).stability},
 }
 
@@ -126,6 +127,13 @@ func (q *query) fitted() (table, error) {
 		return table{}, usagef("name the documents with --id")
 	}
 	return q.FittedCells(q.ids...)
+}
+
+func (q *query) evaluation() (table, error) {
+	if q.Evaluation() == nil {
+		return table{}, fmt.Errorf("only a logistic model has probabilities to evaluate, and this one is %v", q.Kind())
+	}
+	return q.Evaluation().Table(), nil
 }
 
 func (q *query) stability() (table, error) {

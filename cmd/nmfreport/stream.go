@@ -42,6 +42,9 @@ func (j *job) analyzeBlocks(ctx context.Context, input string) error {
 	if j.chooseRank || j.stability || j.refits > 0 {
 		return usagef("comparing ranks and measuring stability need the data in memory: drop --stream, or give one rank (-k)")
 	}
+	if err := j.checkLikeliest(nmf.Classic); err != nil {
+		return err
+	}
 	return j.withBlocks(ctx, input, func(blocks *dataset.Blocks) error {
 		plan, err := nmf.ChooseForBatches(ctx, blocks, j.completeRequest())
 		j.note(plan.Notes...)
@@ -85,7 +88,7 @@ func (j *job) update(ctx context.Context, modelPath, input string) error {
 
 // withBlocks spills the input to a temporary file, which lasts while use runs.
 func (j *job) withBlocks(ctx context.Context, input string, use func(*dataset.Blocks) error) error {
-	if err := j.prepare(input); err != nil {
+	if err := j.prepare(ctx, input); err != nil {
 		return err
 	}
 	j.console.status("reading")

@@ -98,7 +98,7 @@ func AppendRows(w io.Writer, threads, cells, n int, row func(line Line, i int) L
 
 // WriteCSV writes a dataframe at full precision, where Gota's own writer keeps six decimals.
 func WriteCSV(w io.Writer, df dataframe.DataFrame) error {
-	if err := df.Error(); err != nil {
+	if err := df.Error(); err != nil || df.Ncol() == 0 {
 		return err
 	}
 	types := df.Types()
