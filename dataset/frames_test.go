@@ -52,6 +52,11 @@ func TestGotaTraps(t *testing.T) {
 	checkError(t, err, "no rows")
 }
 
+func TestEmptyTextsKeepTheirRows(t *testing.T) {
+	m, err := FromText(dataframe.New(series.New(parts("cats", "", "dogs"), series.String, "text")), TextOptions{})
+	checkMatrix(t, m, err, "1 cats=1 | 2 | 3 dogs=1")
+}
+
 func TestFromEdges(t *testing.T) {
 	df := dataframe.New(series.New([]int{1, 2}, series.Int, "a"), series.New([]int{2, 3}, series.Int, "b"), series.New([]float64{0.5, 2}, series.Float, "c"))
 	m, err := FromEdges(df, EdgeOptions{Undirected: true})

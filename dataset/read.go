@@ -26,7 +26,8 @@ func Read(ctx context.Context, path string, opts *ReadOptions) (*Matrix, error) 
 	return inMemory(ctx, opts, func(rd *reading) error { return rd.readPath(path) })
 }
 
-// ReadFrom is [Read] for a stream. The name appears in messages, and its extension helps to tell the format.
+// ReadFrom is [Read] for a stream. The name appears in messages, and its extension
+// helps to tell the format. r is read on another goroutine, whose last read may outlast an error.
 func ReadFrom(ctx context.Context, r io.Reader, name string, opts *ReadOptions) (*Matrix, error) {
 	return inMemory(ctx, opts, func(rd *reading) error { return rd.readStream(r, name) })
 }

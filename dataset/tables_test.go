@@ -100,6 +100,13 @@ func TestNumericLabelsAreNotTerms(t *testing.T) {
 	checkMatrix(t, m, err, "a cat=1 time=3 | b dog=1 time=2")
 }
 
+func TestHeaderLongerThanWhatIsSniffed(t *testing.T) {
+	const terms = 30_000
+	row := strings.Repeat(";0", terms-1) + ";2,5\n"
+	m, err := readCase{content: "id;" + strings.Join(numbered("a_long_term_", 0, terms), ";") + "\nx" + row + "z" + row}.read(t)
+	checkMatrix(t, m, err, "x a_long_term_30000=2.5 | z a_long_term_30000=2.5")
+}
+
 func TestLongTables(t *testing.T) {
 	checkReads(t, "07 NA=1 null=2 | 7 NA=3", []readCase{
 		{name: "clean", content: "document,term,count\n07,null,2\n07,NA,1\n7,NA,3\n"},

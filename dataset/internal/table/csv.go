@@ -8,6 +8,8 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/nmfkit/nmfkit/dataset/internal/cell"
 )
 
 // CSV reads delimited text, of which head is the start.
@@ -62,6 +64,9 @@ func (d *delimited) next() (Row, error) {
 	}
 	if !utf8.Valid(raw) {
 		return Row{}, fmt.Errorf("line %d: %w", d.line+validLines(bytes.TrimLeft(raw, "\r\n")), errEncoding)
+	}
+	if len(cells) == 1 && cells[0] == "" && bytes.Contains(raw, []byte(`""`)) {
+		cells[0] = cell.Null // how an empty cell is written when it is the only one
 	}
 	return Row{cells, d.line}, nil
 }

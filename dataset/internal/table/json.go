@@ -18,7 +18,7 @@ import (
 // JSON reads one object a line, or an array of objects. The columns are the
 // fields of the first objects, with nested ones named as in "user.name".
 func JSON(r io.Reader, head []byte) (*Table, error) {
-	t := &Table{Unit: "line", Numbers: cell.Numbers{Mark: '.'}, padded: true}
+	t := &Table{Unit: "line", Numbers: cell.Numbers{Mark: '.'}, padded: true, generated: true}
 	o := &objects{table: t, columns: map[string]int{}, next: filledLines(r)}
 	head = bytes.TrimSpace(head)
 	if first, _, whole := bytes.Cut(head, []byte("\n")); bytes.HasPrefix(head, []byte("[")) || whole && len(bytes.TrimSpace(first)) == 1 {

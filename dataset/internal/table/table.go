@@ -51,11 +51,12 @@ type Table struct {
 	// Unread lists fields that first appeared below the sample, and so have no column.
 	Unread []string
 
-	next     source
-	padded   bool // short rows are normal
-	replayed int
-	repeats  int
-	closers  []io.Closer
+	next      source
+	padded    bool // short rows are normal
+	generated bool // the format has no blank lines for layout
+	replayed  int
+	repeats   int
+	closers   []io.Closer
 }
 
 // Close releases what the format's library holds, such as temporary files.
@@ -67,7 +68,7 @@ func (t *Table) Close() {
 
 // newTable starts a table whose format names its columns.
 func newTable(header []string, unit string, next source) (*Table, error) {
-	t := &Table{Unit: unit, Numbers: cell.Numbers{Mark: '.'}, next: next}
+	t := &Table{Unit: unit, Numbers: cell.Numbers{Mark: '.'}, next: next, generated: true}
 	return t, t.start(header)
 }
 
@@ -122,7 +123,9 @@ func (t *Table) read() (Row, error) {
 		}
 		filled, width := extent(row.Cells), len(t.Header)
 		switch {
-		case filled == 0:
+		case filled == 0 && width == 1 && t.generated:
+			row.Cells = []string{cell.Null} // an empty document, whose loss would shift the rows below it
+		case filled == 0 || width > 1 && len(row.Cells) == 1 && row.Cells[0] == cell.Null:
 			continue
 		case filled > width:
 			return Row{}, t.Errorf(row.Line, "the row has %d cells and the header %d: put quotes around text that holds the separator, or check --separator and --header-line", filled, width)

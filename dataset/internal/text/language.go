@@ -106,11 +106,10 @@ var stopWordOwners = sync.OnceValue(func() map[string]uint32 {
 
 // What detection reads, and what it takes as proof.
 const (
-	detectTexts     = 200
-	detectBytes     = 500
-	fewestStopWords = 2    // distinct ones
-	leastStopShare  = 0.12 // of the words
-	leastTextShare  = 0.05 // of the texts, for a second language
+	detectTexts    = 200
+	detectBytes    = 500
+	leastStopShare = 0.12 // of the words
+	leastTextShare = 0.05 // of the texts, for a second language
 )
 
 // Detect returns the languages of some texts, the main one first, judged by
@@ -130,7 +129,8 @@ func Detect(texts []string) []*Language {
 		each = append(each, t)
 	}
 	main := all.best()
-	if main < 0 || all.distinct[main] < fewestStopWords {
+	// English keywords such as "war" and "die" are stop words elsewhere, so it takes several distinct ones.
+	if main < 0 || main > 0 && all.distinct[main] < min(3+all.words/50, 6) {
 		return nil
 	}
 	// A second language must clearly beat the main one in some texts, or close relatives would qualify.
