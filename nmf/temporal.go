@@ -235,47 +235,18 @@ func copyPeriodH(given []mat.Matrix, periods, rank, terms int) (copies []*mat.De
 }
 
 // periodTopicsOn returns the topics that m has at the start of each period of
-// another timeline, on other terms. It returns nil if m has none for such times.
+// another timeline, on other terms. It returns nil if m has none for those times or terms.
 func (m *Model) periodTopicsOn(timeline *dataset.Timeline, terms []string) []*mat.Dense {
 	if m.timeline == nil || m.timeline.Numeric != timeline.Numeric {
 		return nil
 	}
-	columns := columnsByName(m.labels.Terms)
-	sources := make([]int, len(terms))
-	for j, term := range terms {
-		sources[j] = columns.find(term)
-	}
-	topics := make([]*mat.Dense, len(timeline.Starts))
+	topics, period := make([]*mat.Dense, len(timeline.Starts)), *m
 	for t, when := range timeline.Starts {
-		topics[t] = mat.NewDense(m.Rank(), len(terms), nil)
-		old := m.periodH[m.timeline.Locate(when)]
-		for topic := range m.Rank() {
-			from, to := old.RawRowView(topic), topics[t].RawRowView(topic)
-			for j, source := range sources {
-				if source >= 0 {
-					to[j] = from[source]
-				}
-			}
+		period.h = m.periodH[m.timeline.Locate(when)]
+		var err error
+		if topics[t], err = period.topicsOn(terms, m.Rank()); err != nil {
+			return nil
 		}
 	}
 	return topics
-}
-
-// nameIndex finds the place of a name in a list.
-type nameIndex map[string]int
-
-func columnsByName(names []string) nameIndex {
-	index := make(nameIndex, len(names))
-	for j, name := range names {
-		index[name] = j
-	}
-	return index
-}
-
-// find returns -1 for a name that the list lacks.
-func (n nameIndex) find(name string) int {
-	if j, known := n[name]; known {
-		return j
-	}
-	return -1
 }

@@ -99,9 +99,12 @@ func strongest(ties []float64) (community int, share float64) {
 // nodes lists a network's nodes as Membership does, and gives the place in that list of each row's.
 func (m *Model) nodes() (nodes []string, nodeOf []int) {
 	nodes, nodeOf = slices.Clone(m.labels.Terms), make([]int, len(m.labels.IDs))
-	places := columnsByName(nodes)
+	places := make(map[string]int, len(nodes))
+	for place, node := range nodes {
+		places[node] = place
+	}
 	for i, id := range m.labels.IDs {
-		if places.find(id) < 0 {
+		if _, known := places[id]; !known {
 			places[id], nodes = len(nodes), append(nodes, id)
 		}
 		nodeOf[i] = places[id]

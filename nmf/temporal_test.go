@@ -294,6 +294,19 @@ func TestSmoothingSuitsTheData(t *testing.T) {
 	}
 }
 
+func TestChosenSmoothingKeepsAnIdentity(t *testing.T) {
+	// Each period has topics of its own, so held-out rows alone would ask for no smoothing.
+	var periods []mat.Matrix
+	for seed := range uint64(8) {
+		x, _ := drifting{k: 3, terms: 200, periods: 1, rows: 60, seed: seed}.plant()
+		periods = append(periods, mat.DenseCopyOf(x))
+	}
+	m := succeed(Fit(t.Context(), succeed(dataset.FromSlices(periods)), Options{Kind: Temporal, Rank: 3}))
+	if drift := succeed(m.TopicDrift()).Mean[1:]; floats.Sum(drift)/7 > 0.3 {
+		t.Errorf("the smoothing %v leaves a drift of %.2f", *m.Settings().Temporal.Smoothing, drift)
+	}
+}
+
 func TestTemporalGapIsAGapInTime(t *testing.T) {
 	d := drifting{k: 2, terms: 80, periods: 12, rows: 30, turn: 1, absent: func(_, period int) bool { return period > 1 && period < 10 }}
 	gapped, closed := d.fit(t, TemporalOptions{Smoothing: Fixed(1), Period: dataset.Year}), d.fit(t, TemporalOptions{Smoothing: Fixed(1), Period: dataset.Distinct})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/parallel"
+	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/solver"
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
@@ -26,6 +27,9 @@ const (
 	// moderate is the smoothing to prefer where held-out rows do not object. Much
 	// less lets a topic turn into another, and much more blurs its change points.
 	moderate = 0.5
+	// mostDrift rules out a smoothing, however well it predicts. Where each period
+	// has subjects of its own, the best predictions come from topics with no identity.
+	mostDrift = 0.2
 	// gentle is the smoothing at which the search compares its starts.
 	gentle = 0.1
 	// slack is the share of what the best trial explains (or leaves, if that is less) given up for that.
@@ -38,8 +42,8 @@ const (
 )
 
 // ChooseSmoothing fits most rows of each period at ever lower smoothing, each fit
-// starting from the last, until the other rows are explained less well. It
-// returns the smoothing to use, and the trials. c.Progress hears of each.
+// starting from the last, until the other rows are explained less well or topics
+// lose their identity. It returns the smoothing to use, and the trials. c.Progress hears of each.
 func (f *Fitter) ChooseSmoothing(ctx context.Context, p Penalty, k int, seed uint64, c solver.Control) (float64, []Trial, error) {
 	kept, held := f.split(seed)
 	if len(f.filled) == 1 || p.Reach == 0 || countRows(held) == 0 || countRows(kept) < k {
@@ -69,6 +73,9 @@ func (f *Fitter) ChooseSmoothing(ctx context.Context, p Penalty, k int, seed uin
 		d.weights = f.weightsAt(p, k, f.scale)
 		if err := d.settle(ctx); err != nil {
 			return 0, nil, err
+		}
+		if len(trials) > 0 && d.typicalDrift() > mostDrift {
+			break
 		}
 		trials = append(trials, Trial{p.Smoothing, d.explains(tests)})
 		if c.Progress != nil {
@@ -167,6 +174,18 @@ func (d *descent[T]) settle(ctx context.Context) error {
 		baseline += s.halfSquares
 	}
 	return d.run(ctx, new(solver.Trace), solver.Control{MaxIter: 8}, solver.Stalled(3e-3, baseline/(d.scale*d.scale), 1))
+}
+
+// typicalDrift returns the median of one minus the cosine between a topic and itself in the next period.
+func (d *descent[T]) typicalDrift() float64 {
+	drifts := make([]float64, (len(d.slices)-1)*d.k)
+	parallel.Ranges(d.threads, len(drifts), d.k, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			drifts[i] = 1 - simd.Dot(d.h.Row(i), d.h.Row(i+d.k))
+		}
+	})
+	slices.Sort(drifts)
+	return drifts[(len(drifts)-1)/2]
 }
 
 // explains returns the share of other rows, one slice for each period, that the topics explain.
