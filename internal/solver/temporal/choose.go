@@ -27,13 +27,13 @@ const (
 	// moderate is the smoothing to prefer where held-out rows do not object. Much
 	// less lets a topic turn into another, and much more blurs its change points.
 	moderate = 0.5
+	// slack is the share of what the best trial explains (or leaves, if that is less) given up for that.
+	slack = 0.02
 	// mostDrift rules out a smoothing, however well it predicts. Where each period
 	// has subjects of its own, the best predictions come from topics with no identity.
 	mostDrift = 0.2
 	// gentle is the smoothing at which the search compares its starts.
 	gentle = 0.1
-	// slack is the share of what the best trial explains (or leaves, if that is less) given up for that.
-	slack = 0.02
 	// heldOneIn rows is held out.
 	heldOneIn = 5
 	// mostSampledCells bounds the cost of choosing. A sample is fitted with the lt of the
