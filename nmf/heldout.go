@@ -3,114 +3,32 @@ package nmf
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/nmfkit/nmfkit/dataset"
+	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/residual"
-	"github.com/nmfkit/nmfkit/internal/solver/logistic"
-	"github.com/nmfkit/nmfkit/internal/sparse"
+	"github.com/nmfkit/nmfkit/internal/simd"
+	"github.com/nmfkit/nmfkit/internal/solver/classic"
+	"github.com/nmfkit/nmfkit/internal/solver/temporal"
 )
 
-// A model is judged by bi-cross-validation (Owen and Perry 2009). Topics are
-// fitted without one fold of the rows. Each of those rows is then weighed on
-// some of its columns, and scored on the others. No cell helps to predict
-// itself, nothing is assumed about the noise, and every piece stays sparse.
-
-// splitter deals the rows of a matrix into folds.
-type splitter struct {
-	x        *dataset.Matrix
-	folds    int
-	rng      *rand.Rand
-	strata   []int  // of the rows: each is spread evenly over the folds
-	occupied []bool // the rows that hold a positive cell
-}
-
-var errTooSmall = errors.New("nothing can be held out: at least two rows and two columns must hold data")
-
-// newSplitter makes fewer folds than asked for if there are fewer rows. timeline may be nil.
-func newSplitter(x *dataset.Matrix, timeline *dataset.Timeline, folds int, seed uint64) (*splitter, error) {
-	rows, columns := occupied(cellsOf(x))
-	if countTrue(rows) < 2 || countTrue(columns) < 2 {
-		return nil, errTooSmall
-	}
-	s := &splitter{x: x, folds: min(folds, len(rows)), rng: rand.New(rand.NewPCG(seed, 0)), strata: make([]int, len(rows)), occupied: rows}
-	for i := range rows {
-		if !rows[i] {
-			s.strata[i] = -1
-		} else if timeline != nil {
-			s.strata[i] = timeline.Index[i]
-		}
-	}
-	return s, nil
-}
-
-func countTrue(marks []bool) (n int) {
-	for _, marked := range marks {
-		if marked {
-			n++
-		}
-	}
-	return n
-}
-
-// mostTopics is the largest rank that every fold can be fitted with.
-func (s *splitter) mostTopics() int {
-	rows, cols := s.x.Dims()
-	return min(rows-(rows+s.folds-1)/s.folds, cols, MaxRank)
-}
-
-// cut is the rows, or the columns, that one fold keeps and those that it holds out.
-type cut struct{ kept, held []int }
-
-// deal spreads items evenly over folds within each stratum, and at random otherwise.
-func deal(strata []int, folds int, rng *rand.Rand) []cut {
-	order := rng.Perm(len(strata))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(strata[a], strata[b]) })
-	foldOf := make([]int, len(order))
-	for place, item := range order {
-		foldOf[item] = place % folds
-	}
-	cuts := make([]cut, folds)
-	for item, own := range foldOf {
-		for f := range cuts {
-			if f == own {
-				cuts[f].held = append(cuts[f].held, item)
-			} else {
-				cuts[f].kept = append(cuts[f].kept, item)
-			}
-		}
-	}
-	return cuts
-}
-
-// rounds deals the rows the given number of times. Each round holds every row out once.
-func (s *splitter) rounds(n int) (cuts []cut) {
-	for range n {
-		cuts = append(cuts, deal(s.strata, s.folds, s.rng)...)
-	}
-	return cuts
-}
-
-// newRefitJob prepares silent fits of some of a model's rows.
-func newRefitJob(ctx context.Context, x *dataset.Matrix, opts Options, largestRank int) (*job, error) {
-	opts.Rank, opts.Progress = largestRank, func(Progress) {}
-	opts.Guides = slices.DeleteFunc(slices.Clone(opts.Guides), func(g Guide) bool {
-		_, _, err := findSeeds(x, []Guide{g})
-		return err != nil // all its words were in the rows held out
-	})
-	return newJob(ctx, x, opts, largestRank)
-}
-
-// exam is the rows that a fold holds out, cut into blocks of columns.
+// exam judges models of one fold by bi-cross-validation (Owen and Perry 2009).
+// Each row that the fold holds out is weighed on most of its columns and scored
+// on the rest, block by block. No cell helps to predict itself, nothing is
+// assumed about the noise, and every piece stays sparse.
 type exam struct {
+	train  *dataset.Matrix
+	times  []time.Time // of the rows held out
 	blocks []block
-	// profile is each column's share of the fold's training data, and above zero.
-	profile []float64
+
+	// Of each column of train: its share of the total, which is above zero, and its sum of squares.
+	profile, squares []float64
 }
 
 // block holds some columns of the held-out rows apart from the others.
@@ -119,17 +37,11 @@ type block struct {
 	shown, hidden *dataset.Matrix
 }
 
-func newExam(train, test *dataset.Matrix, rng *rand.Rand) (*exam, error) {
-	e := &exam{profile: columnProfile(cellsOf(train))}
-	// Blocks that are alike in weight never hide all of the few columns that carry a topic.
-	cols := len(e.profile)
-	blocks := blocksOf(cols)
-	byWeight, strata := upTo(cols), make([]int, cols)
-	slices.SortStableFunc(byWeight, func(a, b int) int { return cmp.Compare(e.profile[b], e.profile[a]) })
-	for place, j := range byWeight {
-		strata[j] = place / blocks
-	}
-	for _, columns := range deal(strata, blocks, rng) {
+func newExam(x *dataset.Matrix, rows cut, leastSquares bool, rng *rand.Rand) (*exam, error) {
+	test := x.Rows(rows.held)
+	e := &exam{train: x.Rows(rows.kept), times: test.Labels().Times}
+	e.measureColumns()
+	for _, columns := range e.dealColumns(leastSquares, rng) {
 		shown, err := pickColumns(test, columns.kept)
 		if err != nil {
 			return nil, err
@@ -143,22 +55,53 @@ func newExam(train, test *dataset.Matrix, rng *rand.Rand) (*exam, error) {
 	return e, nil
 }
 
+// dealColumns cuts the columns into blocks that are alike in weight, so that none hides all that carries a topic.
+func (e *exam) dealColumns(leastSquares bool, rng *rand.Rand) []cut {
+	cols := len(e.profile)
+	byWeight, strata, blocks := upTo(cols), make([]int, cols), blocksOf(cols)
+	slices.SortStableFunc(byWeight, func(a, b int) int { return cmp.Compare(e.profile[b], e.profile[a]) })
+	for place, j := range byWeight {
+		strata[j] = place / blocks
+	}
+	cuts := deal(strata, blocks, rng)
+	if !leastSquares {
+		return cuts
+	}
+	// A column that dominates the squares, as a stop word does in raw counts, is always
+	// shown. Otherwise the comparison would only ask which rank predicts that column.
+	const dominantShare, timesAverage = 0.02, 10
+	limit := max(dominantShare, timesAverage/float64(cols)) * sumOf(e.squares)
+	dominates := func(j int) bool { return e.squares[j] > limit }
+	for b, c := range cuts {
+		for _, j := range c.held {
+			if dominates(j) {
+				c.kept = append(c.kept, j)
+			}
+		}
+		slices.Sort(c.kept)
+		cuts[b] = cut{c.kept, slices.DeleteFunc(c.held, dominates)}
+	}
+	return slices.DeleteFunc(cuts, func(c cut) bool { return len(c.held) == 0 })
+}
+
 // blocksOf says into how many blocks the columns are cut. A narrow table can spare few at a time.
 func blocksOf(cols int) int {
 	const fewest, most, narrow = 4, 16, 64
 	return min(cols, max(fewest, min(most, most*narrow/cols)))
 }
 
-func columnProfile(x *sparse.Matrix[float64]) []float64 {
-	totals, cells := make([]float64, x.Cols), 0.0
+func (e *exam) measureColumns() {
+	x, cells := cellsOf(e.train), 0.0
+	e.profile, e.squares = make([]float64, x.Cols), make([]float64, x.Cols)
 	for p, v := range x.Value {
 		if v > 0 {
-			totals[x.Index[p]] += v
+			e.profile[x.Index[p]] += v
+			e.squares[x.Index[p]] += v * v
 			cells++
 		}
 	}
-	floats.AddConst(sumOf(totals)/cells/2, totals) // half a typical cell
-	return normalized(totals)
+	floats.AddConst(sumOf(e.profile)/cells/2, e.profile) // half a typical cell
+	normalized(e.profile)
 }
 
 // pickColumns returns the given columns, which must rise, with no weighting on record.
@@ -176,40 +119,110 @@ func pickColumns(x *dataset.Matrix, columns []int) (*dataset.Matrix, error) {
 	return dataset.FromCSR(cells.Rows, len(columns), cells.Start, cells.Index, cells.Value, labels)
 }
 
-// losses returns the loss of each held-out row under m, over all its columns.
+// losses returns the loss of each held-out row, over all its columns, under a model of e.train.
 func (e *exam) losses(ctx context.Context, m *Model) ([]float64, error) {
-	m = e.smoothed(m)
+	var periods []int
+	if m.timeline != nil {
+		for _, when := range e.times {
+			periods = append(periods, m.timeline.Locate(when))
+		}
+	}
+	var prior *weightPrior
+	if beta := m.settings.beta(); m.settings.isLeastSquares() {
+		prior = e.newWeightPrior(m)
+	} else if beta <= classic.KL {
+		m = e.smoothed(m)
+	}
 	rows, _ := e.blocks[0].shown.Dims()
 	total := make([]float64, rows)
 	for _, b := range e.blocks {
-		weighed, err := m.onColumns(b.columns.kept, b.shown).Transform(ctx, b.shown)
+		w, err := m.onColumns(b.columns.kept, b.shown).weighHeldOut(ctx, periods, prior.on(b.columns.kept))
 		if err != nil {
 			return nil, err
 		}
 		rest := m.onColumns(b.columns.held, b.hidden)
-		if m.Kind() == Logistic {
-			hidden := logistic.NewData(cellsOf(b.hidden), m.settings.Threads)
-			losses, _ := logistic.RowLosses(hidden, logistic.Factors{W: weighed.w, H: rest.h, Intercept: rest.intercept}, m.settings.Threads)
-			floats.Add(total, losses)
-			continue
+		topics := rest.periodH
+		if periods == nil {
+			topics = []*mat.Dense{rest.h}
 		}
-		topics, index := []*mat.Dense{rest.h}, []int(nil)
-		if weighed.timeline != nil {
-			topics, index = rest.periodH, weighed.timeline.Index
-		}
-		loss := residual.Loss{Beta: m.settings.beta()}
-		floats.Add(total, residual.Losses(cellsOf(b.hidden), weighed.w, topics, index, loss, m.settings.Threads))
+		loss := residual.Loss{Beta: m.settings.beta(), Intercept: rest.intercept}
+		floats.Add(total, residual.Losses(cellsOf(b.hidden), w, topics, periods, loss, m.settings.Threads))
 	}
 	return total, nil
+}
+
+func (o *Options) isLeastSquares() bool { return o.Kind != Logistic && o.beta() == classic.Frobenius }
+
+// weighHeldOut returns the weights of m.x, whose rows lie in the given periods if m has any.
+// The penalty stands in for the fit's own, which has done its work on the topics.
+func (m *Model) weighHeldOut(ctx context.Context, periods []int, penalty classic.RowPenalty) (*mat.Dense, error) {
+	beta, threads := m.settings.beta(), m.settings.Threads
+	switch m.Kind() {
+	case Classic:
+		return classic.NewTopics(m.h, beta, threads).Weights(ctx, classic.NewData(cellsOf(m.x), beta), penalty)
+	case Temporal:
+		return temporal.Data{X: cellsOf(m.x), Index: periods, Periods: len(m.periodH)}.Weights(ctx, m.periodH, penalty, threads)
+	}
+	weighed, err := m.Transform(ctx, m.x)
+	if err != nil {
+		return nil, err
+	}
+	return weighed.w, nil
+}
+
+// weightPrior keeps least squares from guessing wildly at a topic whose main
+// terms are hidden. Each weight gets the ridge of the best linear predictor: the
+// variance of the noise along the topic, over the mean square of its weights.
+type weightPrior struct {
+	h       *mat.Dense
+	noise   []float64 // the training rows' squared residuals in each column
+	weights []float64 // their squared weights in each topic
+}
+
+func (e *exam) newWeightPrior(m *Model) *weightPrior {
+	k, threads := m.Rank(), m.settings.Threads
+	gram := linalg.MomentsOf(linalg.Convert[float64](linalg.View(m.w), 1, threads), threads).GramMatrix()
+	p := &weightPrior{h: m.h, noise: make([]float64, len(e.squares)), weights: make([]float64, k)}
+	for t := range k {
+		p.weights[t] = gram.Row(t)[t]
+	}
+	// At an optimum a column's residual is orthogonal to its fit, so their squares add up to the column's.
+	terms := linalg.FromTopics(m.h, threads)
+	weighted := simd.NewMatrix[float64](terms.Rows, k)
+	simd.Multiply(simd.Replace, weighted, terms, linalg.Convert[float64](gram, 1, 1))
+	unexplained := max(0, 1-m.Explained())
+	for j, squares := range e.squares {
+		// Missing cells and a fit short of its optimum spoil the difference, hence the floor and the rescaling.
+		p.noise[j] = max(squares-simd.Dot(weighted.Row(j), terms.Row(j)), unexplained*squares/10)
+	}
+	floats.Scale(unexplained*sumOf(e.squares), normalized(p.noise))
+	return p
+}
+
+// on returns the ridge for weighing a row on the given columns. A nil prior has none.
+func (p *weightPrior) on(columns []int) classic.RowPenalty {
+	if p == nil {
+		return classic.RowPenalty{}
+	}
+	k := len(p.weights)
+	penalty := classic.RowPenalty{L1: make([]float64, k), Ridge: make([]float64, k)}
+	for t, weights := range p.weights {
+		noise, length, topic := 0.0, 0.0, p.h.RawRowView(t)
+		for _, j := range columns {
+			square := topic[j] * topic[j]
+			noise, length = noise+square*p.noise[j], length+square
+		}
+		if length > 0 && weights > 0 {
+			penalty.Ridge[t] = noise / length / weights
+		}
+	}
+	return penalty
 }
 
 // smoothed mixes a little of the overall profile into each topic, under the
 // losses that are infinite for a term that the training rows never put there.
 func (e *exam) smoothed(m *Model) *Model {
 	const share = 0.05
-	if m.settings.beta() > 1 {
-		return m
-	}
 	out := *m
 	out.h = new(mat.Dense)
 	out.h.Scale(1-share, m.h)
@@ -219,7 +232,7 @@ func (e *exam) smoothed(m *Model) *Model {
 	return &out
 }
 
-// onColumns returns m's topics on the given columns alone, which are those of x.
+// onColumns returns m's topics on the given columns alone, as a model of x, which has just those.
 func (m *Model) onColumns(columns []int, x *dataset.Matrix) *Model {
 	gather := func(dst, src []float64) {
 		for place, j := range columns {
@@ -234,7 +247,7 @@ func (m *Model) onColumns(columns []int, x *dataset.Matrix) *Model {
 		return out
 	}
 	out := *m
-	out.labels.Terms, out.recipe, out.h, out.periodH = x.Labels().Terms, x.Recipe(), narrow(m.h), nil
+	out.x, out.labels.Terms, out.recipe, out.h, out.periodH = x, x.Labels().Terms, x.Recipe(), narrow(m.h), nil
 	for _, h := range m.periodH {
 		out.periodH = append(out.periodH, narrow(h))
 	}

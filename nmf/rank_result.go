@@ -15,7 +15,7 @@ import (
 type RankComparison struct {
 	// Scores has an entry for each rank compared, the smallest first.
 	Scores []RankScore `json:"scores"`
-	// Baseline is the held-out loss of a model of one topic, which knows only how heavy each row and column is.
+	// Baseline is the held-out loss of the best model that knows only how heavy each row and column is.
 	Baseline float64 `json:"baseline"`
 	// Verdict says how much weight Recommended can bear.
 	Verdict Verdict `json:"verdict"`

@@ -16,6 +16,7 @@ import (
 	"github.com/nmfkit/nmfkit/internal/display"
 	"github.com/nmfkit/nmfkit/internal/frame"
 	"github.com/nmfkit/nmfkit/internal/match"
+	"github.com/nmfkit/nmfkit/internal/parallel"
 	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
@@ -99,13 +100,17 @@ func (m *Model) MeasureStability(ctx context.Context, opts StabilityOptions) (*S
 	if most := s.mostTopics(); m.Rank() > most {
 		return nil, fmt.Errorf("a part of the rows has room for %d topics, not %d: lower the rank (-k, Options.Rank)", most, m.Rank())
 	}
-	cuts := s.rounds((refits + s.folds - 1) / s.folds)[:refits]
-	tally := newStabilityTally(m, s, s.consensusRows(), refits)
-	work := newWorkload("measuring stability", refits, progressOf(ctx, opts.Progress))
-	settings, atOnce := m.settings, concurrentFits(m.x, m.settings.Threads, refits)
-	settings.Threads = threadsEach(m.settings.Threads, atOnce)
-	err = work.run(ctx, atOnce, refits, func(f int) error {
-		j, err := newRefitJob(ctx, m.x.Rows(cuts[f].kept), settings, m.Rank())
+	return m.stabilityOn(ctx, s, s.rounds((refits + s.folds - 1) / s.folds)[:refits], progressOf(ctx, opts.Progress))
+}
+
+// stabilityOn refits m to the rows of s that each cut keeps.
+func (m *Model) stabilityOn(ctx context.Context, s *splitter, cuts []cut, report func(Progress)) (*Stability, error) {
+	tally := newStabilityTally(m, s, s.consensusRows(), len(cuts))
+	settings, atOnce := m.settings, s.concurrentFits(len(cuts), m.Rank(), m.settings.Threads)
+	settings.Threads = parallel.Threads(settings.Threads) / atOnce
+	work := &workload{stage: "measuring stability", total: len(cuts), atOnce: atOnce, report: report}
+	err := work.run(ctx, len(cuts), func(f int) error {
+		j, err := newRefitJob(ctx, s.x.Rows(cuts[f].kept), settings, m.Rank())
 		if err != nil {
 			return err
 		}
@@ -165,6 +170,7 @@ func sampleOf(items []int, n int, rng *rand.Rand) []int {
 type stabilityTally struct {
 	split             *splitter
 	h                 *mat.Dense
+	modelRows         int
 	names             []string
 	rows              []int
 	labels            consensus.Labels
@@ -173,7 +179,7 @@ type stabilityTally struct {
 
 func newStabilityTally(m *Model, s *splitter, rows []int, refits int) *stabilityTally {
 	t := &stabilityTally{
-		split: s, h: m.h, names: m.TopicNames(), rows: rows, labels: make(consensus.Labels, len(rows)),
+		split: s, h: m.h, modelRows: len(m.labels.IDs), names: m.TopicNames(), rows: rows, labels: make(consensus.Labels, len(rows)),
 		similarity: make([][]float64, refits), score: make([][]float64, refits),
 	}
 	for r := range t.labels {
@@ -228,7 +234,7 @@ func recurrence(cosines *mat.Dense) (similarity, score []float64) {
 func (t *stabilityTally) result() *Stability {
 	s := &Stability{
 		Names: t.names, Similarity: meanOfRows(t.similarity), Topics: meanOfRows(t.score),
-		Refits: len(t.score), Kept: 1 - 1/float64(t.split.folds),
+		Refits: len(t.score), Kept: (1 - 1/float64(t.split.folds)) * float64(len(t.split.occupied)) / float64(t.modelRows),
 	}
 	s.Mean = meanOf(s.Topics)
 	var order []int
