@@ -15,7 +15,9 @@ import (
 	"github.com/nmfkit/nmfkit/internal/residual"
 	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/solver/classic"
+	"github.com/nmfkit/nmfkit/internal/solver/logistic"
 	"github.com/nmfkit/nmfkit/internal/solver/temporal"
+	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
 // exam judges models of one fold by bi-cross-validation (Owen and Perry 2009).
@@ -34,25 +36,17 @@ type exam struct {
 // block holds some columns of the held-out rows apart from the others.
 type block struct {
 	columns       cut
-	shown, hidden *dataset.Matrix
+	shown, hidden *sparse.Matrix[float64]
 }
 
-func newExam(x *dataset.Matrix, rows cut, leastSquares bool, rng *rand.Rand) (*exam, error) {
+func newExam(x *dataset.Matrix, rows cut, leastSquares bool, rng *rand.Rand) *exam {
 	test := x.Rows(rows.held)
 	e := &exam{train: x.Rows(rows.kept), times: test.Labels().Times}
 	e.measureColumns()
 	for _, columns := range e.dealColumns(leastSquares, rng) {
-		shown, err := pickColumns(test, columns.kept)
-		if err != nil {
-			return nil, err
-		}
-		hidden, err := pickColumns(test, columns.held)
-		if err != nil {
-			return nil, err
-		}
-		e.blocks = append(e.blocks, block{columns, shown, hidden})
+		e.blocks = append(e.blocks, block{columns, pickColumns(cellsOf(test), columns.kept), pickColumns(cellsOf(test), columns.held)})
 	}
-	return e, nil
+	return e
 }
 
 // dealColumns cuts the columns into blocks that are alike in weight, so that none hides all that carries a topic.
@@ -104,19 +98,18 @@ func (e *exam) measureColumns() {
 	normalized(e.profile)
 }
 
-// pickColumns returns the given columns, which must rise, with no weighting on record.
-func pickColumns(x *dataset.Matrix, columns []int) (*dataset.Matrix, error) {
-	labels := x.Labels()
-	places, terms := slices.Repeat([]int32{-1}, len(labels.Terms)), make([]string, len(columns))
+// pickColumns returns the given columns, which must rise.
+func pickColumns(x *sparse.Matrix[float64], columns []int) *sparse.Matrix[float64] {
+	places := slices.Repeat([]int32{-1}, x.Cols)
 	for place, j := range columns {
-		places[j], terms[place] = int32(place), labels.Terms[j]
+		places[j] = int32(place)
 	}
-	cells := cellsOf(x).Filter(func(_ int, j int32, _ float64) bool { return places[j] >= 0 })
-	for p, j := range cells.Index {
-		cells.Index[p] = places[j]
+	picked := x.Filter(func(_ int, j int32, _ float64) bool { return places[j] >= 0 })
+	picked.Cols = len(columns)
+	for p, j := range picked.Index {
+		picked.Index[p] = places[j]
 	}
-	labels.Terms, labels.Texts = terms, nil
-	return dataset.FromCSR(cells.Rows, len(columns), cells.Start, cells.Index, cells.Value, labels)
+	return picked
 }
 
 // losses returns the loss of each held-out row, over all its columns, under a model of e.train.
@@ -133,41 +126,43 @@ func (e *exam) losses(ctx context.Context, m *Model) ([]float64, error) {
 	} else if beta <= classic.KL {
 		m = e.smoothed(m)
 	}
-	rows, _ := e.blocks[0].shown.Dims()
-	total := make([]float64, rows)
+	total := make([]float64, e.blocks[0].shown.Rows)
 	for _, b := range e.blocks {
-		w, err := m.onColumns(b.columns.kept, b.shown).weighHeldOut(ctx, periods, prior.on(b.columns.kept))
+		losses, err := b.losses(ctx, m, periods, prior.on(b.columns.kept))
 		if err != nil {
 			return nil, err
 		}
-		rest := m.onColumns(b.columns.held, b.hidden)
-		topics := rest.periodH
-		if periods == nil {
-			topics = []*mat.Dense{rest.h}
-		}
-		loss := residual.Loss{Beta: m.settings.beta(), Intercept: rest.intercept}
-		floats.Add(total, residual.Losses(cellsOf(b.hidden), w, topics, periods, loss, m.settings.Threads))
+		floats.Add(total, losses)
 	}
 	return total, nil
 }
 
 func (o *Options) isLeastSquares() bool { return o.Kind != Logistic && o.beta() == classic.Frobenius }
 
-// weighHeldOut returns the weights of m.x, whose rows lie in the given periods if m has any.
-// The penalty stands in for the fit's own, which has done its work on the topics.
-func (m *Model) weighHeldOut(ctx context.Context, periods []int, penalty classic.RowPenalty) (*mat.Dense, error) {
+// losses weighs each row on the shown columns, and returns its loss on the hidden ones. periods holds
+// the rows' periods if m has any. The penalty stands in for the fit's, which has done its work on the topics.
+func (b *block) losses(ctx context.Context, m *Model, periods []int, penalty classic.RowPenalty) ([]float64, error) {
 	beta, threads := m.settings.beta(), m.settings.Threads
+	shown, shownIntercept := m.onColumns(b.columns.kept)
+	hidden, hiddenIntercept := m.onColumns(b.columns.held)
+	var w *mat.Dense
+	var err error
 	switch m.Kind() {
 	case Classic:
-		return classic.NewTopics(m.h, beta, threads).Weights(ctx, classic.NewData(cellsOf(m.x), beta), penalty)
+		w, err = classic.NewTopics(shown[0], beta, threads).Weights(ctx, classic.NewData(b.shown, beta), penalty)
 	case Temporal:
-		return temporal.Data{X: cellsOf(m.x), Index: periods, Periods: len(m.periodH)}.Weights(ctx, m.periodH, penalty, threads)
+		w, err = temporal.Data{X: b.shown, Index: periods, Periods: len(shown)}.Weights(ctx, shown, penalty, threads)
+	case Logistic:
+		w, err = logistic.Weights(ctx, logistic.NewData(b.shown, threads), logistic.Factors{H: shown[0], Intercept: shownIntercept}, m.settings.Logistic.Ridge, threads)
 	}
-	weighed, err := m.Transform(ctx, m.x)
 	if err != nil {
 		return nil, err
 	}
-	return weighed.w, nil
+	if m.Kind() == Logistic {
+		losses, _ := logistic.RowLosses(logistic.NewData(b.hidden, threads), logistic.Factors{W: w, H: hidden[0], Intercept: hiddenIntercept}, threads)
+		return losses, nil
+	}
+	return residual.Losses(b.hidden, w, hidden, periods, residual.Loss{Beta: beta}, threads), nil
 }
 
 // weightPrior keeps least squares from guessing wildly at a topic whose main
@@ -232,28 +227,27 @@ func (e *exam) smoothed(m *Model) *Model {
 	return &out
 }
 
-// onColumns returns m's topics on the given columns alone, as a model of x, which has just those.
-func (m *Model) onColumns(columns []int, x *dataset.Matrix) *Model {
+// onColumns returns H, or that of each period, and the intercept, on the given columns alone.
+func (m *Model) onColumns(columns []int) (topics []*mat.Dense, intercept []float64) {
 	gather := func(dst, src []float64) {
 		for place, j := range columns {
 			dst[place] = src[j]
 		}
 	}
-	narrow := func(h *mat.Dense) *mat.Dense {
-		out := mat.NewDense(m.Rank(), len(columns), nil)
+	whole := m.periodH
+	if whole == nil {
+		whole = []*mat.Dense{m.h}
+	}
+	for _, h := range whole {
+		narrow := mat.NewDense(m.Rank(), len(columns), nil)
 		for t := range m.Rank() {
-			gather(out.RawRowView(t), h.RawRowView(t))
+			gather(narrow.RawRowView(t), h.RawRowView(t))
 		}
-		return out
+		topics = append(topics, narrow)
 	}
-	out := *m
-	out.x, out.labels.Terms, out.recipe, out.h, out.periodH = x, x.Labels().Terms, x.Recipe(), narrow(m.h), nil
-	for _, h := range m.periodH {
-		out.periodH = append(out.periodH, narrow(h))
+	if intercept = m.intercept; len(intercept) > 1 {
+		intercept = make([]float64, len(columns))
+		gather(intercept, m.intercept)
 	}
-	if len(m.intercept) > 1 {
-		out.intercept = make([]float64, len(columns))
-		gather(out.intercept, m.intercept)
-	}
-	return &out
+	return topics, intercept
 }

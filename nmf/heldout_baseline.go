@@ -12,6 +12,9 @@ import (
 // fitBaseline fits the model of one topic, which knows only how heavy each row and each column is.
 func (e *exam) fitBaseline(ctx context.Context, opts Options) (*Model, error) {
 	opts.Guides, opts.Restarts, opts.Penalty = nil, 0, Penalty{}
+	if opts.Kind == Logistic { // It takes an intercept for each column to know how heavy that is.
+		opts = Options{Kind: Logistic, Seed: opts.Seed, Threads: opts.Threads}
+	}
 	j, err := newRefitJob(ctx, e.train, opts, 1)
 	if err != nil {
 		return nil, err

@@ -120,8 +120,9 @@ func (s *rankSearch) rounds() int {
 
 func (s *rankSearch) run(ctx context.Context) (*RankComparison, error) {
 	n := len(s.ranks)
-	s.cuts, s.candidates, s.baselines = s.split.rounds(s.rounds()), make([]candidate, n), []*heldOutLoss{s.newLoss()}
-	if s.whole.Recipe().Weighting() == dataset.Log {
+	s.cuts = s.split.rounds(s.rounds())
+	s.candidates, s.baselines = make([]candidate, n), []*heldOutLoss{s.newLoss()}
+	if s.whole.Recipe().Weighting() == dataset.Log && s.settings.Kind != Logistic {
 		s.baselines = append(s.baselines, s.newLoss())
 	}
 	s.work = &workload{
@@ -180,10 +181,7 @@ func (s *rankSearch) fitAllRows(ctx context.Context) error {
 // holdOut fits each rank and baseline without the rows of cut f, and scores them on those rows.
 func (s *rankSearch) holdOut(ctx context.Context, f int) error {
 	n, rows, plainest := len(s.ranks), s.cuts[f], s.candidates[0].settings
-	e, err := newExam(s.split.x, rows, plainest.isLeastSquares(), s.split.rng)
-	if err != nil {
-		return err
-	}
+	e := newExam(s.split.x, rows, plainest.isLeastSquares(), s.split.rng)
 	shared, err := newRefitJob(ctx, e.train, s.candidates[n-1].settings, s.ranks[n-1])
 	if err != nil {
 		return err

@@ -19,6 +19,7 @@ var plantedKinds = []plantedKind{
 	{"logged counts", planted.Counts, planted.CountNoise, Request{Weighting: dataset.Log}},
 	{"kl", planted.Counts, planted.CountNoise, Request{Options: Options{Loss: KL}}},
 	{"measurements", planted.Measurements, planted.MeasurementNoise, Request{}},
+	{"binary", planted.Binary, planted.BinaryNoise, Request{}},
 	{"binary classic", planted.Binary, planted.BinaryNoise, Request{KeepKind: true}},
 	{"dated", planted.Dated, planted.DatedNoise, Request{}},
 	{"raw dated", planted.Dated, planted.DatedNoise, Request{KeepWeighting: true}},

@@ -106,7 +106,7 @@ func TestHeldOutLossMatchesADenseComputation(t *testing.T) {
 	x := sparseCounts(24, 9, true)
 	rows := cut{kept: upTo(24)[6:], held: upTo(6)}
 	for _, loss := range []Loss{Frobenius, KL} {
-		e := succeed(newExam(x, rows, loss == Frobenius, rand.New(rand.NewPCG(1, 1))))
+		e := newExam(x, rows, loss == Frobenius, rand.New(rand.NewPCG(1, 1)))
 		m := succeed(Fit(t.Context(), e.train, Options{Rank: 1, Loss: loss}))
 		got, h := succeed(e.losses(t.Context(), m)), m.h.RawRowView(0)
 		if loss == KL {
@@ -245,6 +245,10 @@ func TestAnyInputGetsFiniteScores(t *testing.T) {
 		"erased":         {counts, Options{Penalty: Penalty{L1W: 100}}, 1},
 		"restarts":       {counts, Options{Restarts: 1, Init: Random, Loss: BetaDivergence, Beta: 0.5}, 0},
 		"a rare seed":    {mat.NewDense(4, 3, []float64{1, 2, 1, 2, 1, 0, 1, 1, 0, 3, 1, 0}), Options{Guides: []Guide{{Words: []string{"term_3"}}, {Words: []string{"term_1"}}}}, 0},
+		"a lone one":     {mat.NewDense(4, 3, []float64{0: 1, 4: 1, 11: 0}), Options{Kind: Logistic}, 1},
+		"all ones":       {mat.NewDense(4, 3, slices.Repeat([]float64{1}, 12)), Options{Kind: Logistic}, 1},
+		"gappy 0/1":      {sparseCounts(60, 18, true).Binary(), Options{Kind: Logistic}, 0},
+		"as published":   {counts.Binary(), Options{Kind: Logistic, MaxIter: 20, Logistic: LogisticOptions{AsPublished: true}}, 0},
 		"a row a period": {counts.Rows([]int{1, 10, 17, 29}), Options{Kind: Temporal, Temporal: TemporalOptions{Period: dataset.Distinct}}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
