@@ -3,8 +3,8 @@ package simd
 import "math"
 
 // logisticTable holds the sign bit, the lowest logit told apart (further down,
-// products of probabilities would be denormal, and slow), -1 and 1/2.
-var logisticTable = [...]float32{math.Float32frombits(1 << 31), -41, -1, 0.5}
+// products of probabilities would be denormal, and slow), 1 and 1/2.
+var logisticTable = [...]float32{math.Float32frombits(1 << 31), -41, 1, 0.5}
 
 // logisticRows is how many numbers of up to 2 can be multiplied in single precision.
 const logisticRows = 126

@@ -1,5 +1,7 @@
 package main
 
+import "slices"
+
 // Kernels built on the logarithm and the exponential, in single precision.
 // internal/simd/functions.go holds their constants.
 
@@ -30,25 +32,36 @@ func (b *builder) logarithm(table gpr, t, square vec) func(dst, y vec) {
 	}
 }
 
-// powerOfTwo loads the constants from table on, and returns a function that sets
-// dst = 2^z and destroys z, which must lie within 126 of zero. Adding 1.5 2^23
-// rounds z to a whole number in the low bits, and a polynomial does the rest.
-func (b *builder) powerOfTwo(table gpr, whole, t vec) func(dst, z vec) {
-	const degree = 6 // even, so that the last sum lands in dst
-	rounder := b.constant(table, 0)
-	return func(dst, z vec) {
-		b.apply(add, whole, z, rounder)
-		b.apply(sub, t, whole, rounder)
-		b.apply(sub, z, z, t)
-		b.shiftLeft(whole, whole, 23)
-		sum, next := dst, t
-		b.broadcast(sum, at(table, b.size))
-		for i := range degree {
-			b.broadcast(next, at(table, (2+i)*b.size))
-			b.fma(next, sum, z)
-			sum, next = next, sum
+// powerOfTwo sets each z, which must lie within 126 of zero, to 2^z. Adding
+// 1.5 2^23 rounds z to a whole number in the low bits, and a polynomial does the
+// rest. The vectors go in step, so that none waits for its own last result.
+// It destroys scratch, which holds two registers for each and one more.
+func (b *builder) powerOfTwo(table gpr, z, scratch []vec) {
+	const degree = 6
+	n := len(z)
+	whole, sum, t := scratch[:n], slices.Clone(scratch[n:2*n]), scratch[2*n]
+	b.broadcast(t, at(table, 0))
+	b.applyEach(add, whole, z, t)
+	b.applyEach(sub, sum, whole, t)
+	b.applyEach(sub, z, z, sum...)
+	for i := range z {
+		b.shiftLeft(whole[i], whole[i], 23)
+		b.broadcast(sum[i], at(table, b.size))
+	}
+	for term := range degree {
+		for i := range z {
+			b.broadcast(t, at(table, (2+term)*b.size))
+			b.fma(t, sum[i], z[i])
+			sum[i], t = t, sum[i]
 		}
-		b.apply(intAdd, dst, dst, whole)
+	}
+	b.applyEach(intAdd, z, sum, whole...)
+}
+
+// applyEach applies o to each of some vectors. The right side has as many, or one for all.
+func (b *builder) applyEach(o op, dst, left []vec, right ...vec) {
+	for i := range dst {
+		b.apply(o, dst[i], left[i], right[i%len(right)])
 	}
 }
 
@@ -76,7 +89,7 @@ var power = kernel{
 		least, most := b.constant(powerTable, 8), b.constant(powerTable, 9)
 		b.apply(mul, exponent, exponent, b.constant(powerTable, 10))
 		v, z, t, u := b.vec(), b.vec(), b.vec(), b.vec()
-		log, exp2 := b.logarithm(b.arg("logTable"), t, u), b.powerOfTwo(powerTable, t, u)
+		log := b.logarithm(b.arg("logTable"), t, u)
 		b.eachGroup([]gpr{dst, y}, func(offset int) {
 			b.load(v, at(y, offset))
 			b.apply(maximum, v, v, floor)
@@ -84,8 +97,8 @@ var power = kernel{
 			b.apply(mul, z, z, exponent)
 			b.apply(maximum, z, z, least)
 			b.apply(minimum, z, z, most)
-			exp2(v, z)
-			b.store(at(dst, offset), v)
+			b.powerOfTwo(powerTable, []vec{z}, []vec{v, t, u})
+			b.store(at(dst, offset), z)
 		})
 	},
 }

@@ -11,43 +11,73 @@ package main
 var logistic = kernel{
 	name: "logistic", pointers: "sums z table logTable powerTable", integers: "stride rows cols", singleOnly: true,
 	body: func(b *builder) {
-		sums, first, table, powerTable, stride := b.arg("sums"), b.arg("z"), b.arg("table"), b.arg("powerTable"), b.arg("stride")
-		row, rows := b.gpr(), b.gpr()
-		sign, floor, minusOne, toBase2 := b.constant(table, 0), b.constant(table, 1), b.constant(table, 2), b.constant(powerTable, 10)
-		excess, positive, z, a, e, t, u := b.vec(), b.vec(), b.vec(), b.vec(), b.vec(), b.vec(), b.vec()
-		log, exp2 := b.logarithm(b.arg("logTable"), t, u), b.powerOfTwo(powerTable, t, u)
+		const signAt, floorAt, oneAt, halfAt, toBase2At = 0, 1, 2, 3, 10
+		sums, first, table, logTable, powerTable := b.arg("sums"), b.arg("z"), b.arg("table"), b.arg("logTable"), b.arg("powerTable")
+		stride, upper, lower, rows := b.arg("stride"), b.gpr(), b.gpr(), b.gpr()
+		rowAt := [tileRows]address{{base: upper}, {upper, stride, 1, 0}, {base: lower}, {lower, stride, 1, 0}}
+		excess, positive, c := b.vec(), b.vec(), b.vec()
+		reserved := b.vecs
+		constant := func(table gpr, i int) vec {
+			b.broadcast(c, at(table, i*b.size))
+			return c
+		}
+		down := func(n int) {
+			b.vecs = reserved
+			e, scratch := b.span(n*b.width), b.span((2*n+1)*b.width)
+			z, t := scratch[:n], scratch[n:2*n]
+			load := func() {
+				for i := range z {
+					b.load(z[i], rowAt[i])
+				}
+			}
+			b.move(lower, upper)
+			b.addReg(lower, stride)
+			b.addReg(lower, stride)
+			load()
+			b.applyEach(bitOr, e, z, constant(table, signAt))
+			b.applyEach(sub, z, z, e...)
+			for _, twice := range z {
+				b.apply(add, positive, positive, twice)
+			}
+			b.applyEach(maximum, e, e, constant(table, floorAt))
+			b.applyEach(mul, e, e, constant(powerTable, toBase2At))
+			b.powerOfTwo(powerTable, e, scratch)
+
+			load()
+			b.applyEach(bitAnd, z, z, constant(table, signAt))
+			b.applyEach(bitOr, z, z, constant(table, oneAt))
+			b.applyEach(add, t, e, c)
+			b.applyEach(maximum, z, z, e...)
+			b.applyEach(div, z, z, t...)
+			product := excess
+			for i := range z {
+				b.store(rowAt[i], z[i])
+				b.fma(e[i], product, t[i])
+				product = e[i]
+			}
+			b.apply(bitOr, excess, product, product)
+			for range n {
+				b.addReg(upper, stride)
+			}
+		}
 		b.countDown(b.arg("cols"), b.width/b.size, func() {
 			b.zero(excess, positive)
-			b.move(row, first)
+			b.move(upper, first)
 			b.param(rows, "rows")
-			b.countDown(rows, 1, func() {
-				b.load(z, at(row, 0))
-				b.apply(bitOr, a, z, sign)
-				b.apply(sub, t, z, a)
-				b.apply(add, positive, positive, t)
-				b.apply(bitXor, z, z, a)
-				b.apply(bitXor, z, z, minusOne) // one, with the sign of z
-				b.apply(maximum, a, a, floor)
-				b.apply(mul, a, a, toBase2)
-				exp2(e, a)
-				b.apply(maximum, z, z, e)
-				b.apply(sub, t, e, minusOne)
-				b.apply(div, z, z, t)
-				b.store(at(row, 0), z)
-				b.fma(e, excess, t)
-				b.apply(bitOr, excess, e, e)
-				b.addReg(row, stride)
-			})
+			b.countDown(rows, tileRows, func() { down(tileRows) })
+			b.countDown(rows, 1, func() { down(1) })
+
 			// log(1 + excess), corrected for what rounding took from the sum.
-			b.apply(sub, a, excess, minusOne)
-			b.apply(add, z, a, minusOne)
-			b.apply(sub, z, excess, z)
-			b.apply(div, z, z, a)
-			log(e, a)
-			b.apply(add, e, e, z)
-			b.broadcast(t, at(table, 3*b.size))
-			b.fma(e, positive, t)
-			b.store(at(sums, 0), e)
+			b.vecs = reserved
+			product, lost, sum := b.vec(), b.vec(), b.vec()
+			b.apply(add, product, excess, constant(table, oneAt))
+			b.apply(sub, lost, product, c)
+			b.apply(sub, lost, excess, lost)
+			b.apply(div, lost, lost, product)
+			b.logarithm(logTable, b.vec(), b.vec())(sum, product)
+			b.apply(add, sum, sum, lost)
+			b.fma(sum, positive, constant(table, halfAt))
+			b.store(at(sums, 0), sum)
 			b.addInt(sums, b.width)
 			b.addInt(first, b.width)
 		})
