@@ -11,21 +11,16 @@ import (
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
-// Loss is a beta divergence or, if there is an intercept, the log loss of sigmoid(WH + Intercept).
-type Loss struct {
-	Beta      float64
-	Intercept []float64 // one number, or one per column
-}
+// Loss is a beta divergence.
+type Loss struct{ Beta float64 }
 
-func (l Loss) isFrobenius() bool { return l.Intercept == nil && l.Beta == 2 }
+func (l Loss) isFrobenius() bool { return l.Beta == 2 }
 
-func (l Loss) isKL() bool { return l.Intercept == nil && l.Beta == 1 }
+func (l Loss) isKL() bool { return l.Beta == 1 }
 
-// cell returns the loss of fitting y to x. Under the log loss, y is a logit.
+// cell returns the loss of fitting y to x.
 func (l Loss) cell(x, y float64) float64 {
 	switch b := l.Beta; {
-	case l.Intercept != nil:
-		return max(y, 0) + math.Log1p(math.Exp(-math.Abs(y))) - x*y
 	case b == 2:
 		return (x - y) * (x - y) / 2
 	case x == 0 && b == 1:
@@ -62,9 +57,6 @@ func Baselines(x *sparse.Matrix[float64], loss Loss, threads int) []float64 {
 			}
 		}
 		constant /= max(observed, 1)
-	}
-	if loss.Intercept != nil {
-		constant = min(max(math.Log(constant/(1-constant)), -40), 40)
 	}
 	losses, ofZero, ofOne := make([]float64, x.Rows), loss.cell(0, constant), loss.cell(1, constant)
 	parallel.Ranges(threads, x.Rows, blockRows, func(_, lo, hi int) {
@@ -196,9 +188,6 @@ func (f *fit) everyCell(i int, weights simd.Matrix[float64], scratch *[]float64)
 		if p < len(index) && int(index[p]) == j {
 			x = value[p]
 			p++
-		}
-		if c := f.loss.Intercept; c != nil {
-			y += c[min(j, len(c)-1)]
 		}
 		if !math.IsNaN(x) {
 			sum += f.loss.cell(x, y)

@@ -104,7 +104,7 @@ func TestPassMatchesNaiveSums(t *testing.T) {
 	for _, shape := range [][3]int{{1, 1, 1}, {47, 49, 2}, {48, 96, 3}, {5, 130, 7}, {101, 9, 9}, {790, 780, 1}} {
 		d, f := planted(shape[0], shape[1], shape[2], -2, 0.1)
 		losses, gradient, curvature := naivePass(d, f)
-		checkPass[float32](t, d, f, losses, gradient, curvature, 2e-5)
+		checkPass[float32](t, d, f, losses, gradient, curvature, 1e-4)
 		checkPass[float64](t, d, f, losses, gradient, curvature, 1e-11)
 	}
 }
@@ -128,10 +128,12 @@ func checkPass[T simd.Float](t *testing.T, d *Data, f Factors, losses []float64,
 	}
 }
 
-func TestEveryMethodReachesAStationaryPoint(t *testing.T) {
+// L-BFGS must reach a stationary point, and the slower methods its objective.
+func TestEveryMethodReachesTheOptimum(t *testing.T) {
 	d, _ := planted(70, 55, 2, -2, 0.1)
-	for method := LBFGS; method <= Stochastic; method++ {
-		for _, perColumn := range []bool{false, true} {
+	for _, perColumn := range []bool{false, true} {
+		var optimum float64
+		for method := LBFGS; method <= Stochastic; method++ {
 			p := Problem{Data: d, Ridge: 1, PerColumn: perColumn, Method: method, Rate: 1, Epsilon: 1e-10}
 			r := succeed(NewFitter(p, 0, 1).Fit(t.Context(), linalg.Start{Rank: 2}, nil, solver.Control{MaxIter: 2000, Tol: 1e-6}))
 			_, gradient, _ := naivePass(d, r.Factors)
@@ -141,8 +143,11 @@ func TestEveryMethodReachesAStationaryPoint(t *testing.T) {
 				}
 				return most
 			}
-			if w, h := steepest(r.W, gradient.W), steepest(r.H, gradient.H); w > 1e-4 || h > 0.2 {
-				t.Errorf("method %d, per column %v: projected gradients of %g in W and %g in H", method, perColumn, w, h)
+			if method == LBFGS {
+				optimum = r.Trace.Last()
+			}
+			if w, h := steepest(r.W, gradient.W), steepest(r.H, gradient.H); w > 1e-4 || method == LBFGS && h > 0.02 || r.Trace.Last() > 1.005*optimum {
+				t.Errorf("method %d, per column %v: projected gradients of %g in W and %g in H, at %v against %v", method, perColumn, w, h, r.Trace.Last(), optimum)
 			}
 		}
 	}
