@@ -3,8 +3,9 @@ package dataset
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
-	"strings"
+	"strconv"
 	"time"
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
@@ -56,17 +57,23 @@ func (p *plan) readEdges() error {
 	return p.addEdges(&list.entries, timeline)
 }
 
-// nodeOf returns the name of a node. Where nodes are numbered, NA is a gap, and
-// 12.0 is how pandas writes the node 12 in a column that once had one.
+// nodeOf returns the name of a node. Where nodes are numbered, NA is a gap,
+// and 1e+05 from R and 100000.0 from pandas are both the node 100000.
 func (p *plan) nodeOf(row table.Row, c *column) (string, error) {
 	name, err := p.requiredName(row, c)
 	if err != nil || c.others > 0 || c.numbers <= c.missing {
 		return name, err
 	}
-	if _, whole := cell.Whole(name); !whole && cell.IsAbsent(name) {
+	if _, whole := cell.Whole(name); whole {
+		return name, nil
+	}
+	if cell.IsAbsent(name) {
 		return "", p.table.CellError(row.Line, c.index, errors.New("the node is missing: fill it in, or remove the row"))
 	}
-	return strings.TrimSuffix(name, ".0"), nil
+	if v, err := (&cell.Numbers{Mark: '.'}).Parse(name); err == nil && v == math.Floor(v) && math.Abs(v) < 1e15 {
+		return strconv.FormatFloat(v, 'f', -1, 64), nil
+	}
+	return name, nil
 }
 
 // isOneSided reports whether a sizeable network lists each pair with the lesser node first, as undirected ones often do.

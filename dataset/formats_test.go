@@ -68,6 +68,7 @@ func TestMatrixMarket(t *testing.T) {
 		{name: "long integer", content: "%%MatrixMarket matrix coordinate integer general\n1 2 2\n1 1 123456789012\n1 2 NaN\n", want: "1 term_1=1.23456789012e+11 term_2=NaN"},
 		{name: "negative", content: edit("3 1 2", "3 1 -2"), fails: parts("line 5", "negative")},
 		{name: "infinite", content: edit("3 1 2", "3 1 inf"), fails: parts("line 5", "infinite")},
+		{name: "R's NA", content: edit("3 1 2", "3 1 1e308"), fails: parts("line 5", "NaN")},
 		{name: "not a number", content: edit("3 1 2", "3 1 2,5"), fails: parts("line 5", "not a number")},
 		{name: "counted from 0", content: edit("1 1 1.5", "0 1 1.5"), fails: parts("line 3", "counts from 1")},
 		{name: "outside", content: edit("1 3 2", "1 4 2"), fails: parts("line 4", "column")},

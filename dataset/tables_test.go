@@ -137,7 +137,7 @@ func TestEdgeLists(t *testing.T) {
 		{name: "named by the user", content: "x,y,z\nb,a,5\nc,b,6\nc,a,7\n", opts: ReadOptions{Source: "y", Target: "x", Value: "none"}},
 		{name: "steps", content: "t i j\n1 5 6\n3 6 5\n", want: "5@1 6=1 | 6@3 5=1"},
 		{name: "snap.txt", content: "# A graph\n# From To\n1\t2\n2\t1\n", opts: ReadOptions{Layout: EdgeLayout, NoHeader: true}, want: "1 2=1 | 2 1=1"},
-		{name: "nodes as floats", content: "source,target\n1.0,2\n2.0,1\n", want: "1 2=1 | 2 1=1"},
+		{name: "nodes as floats", content: "source,target\n1.0,2\n2e+00,1\n", want: "1 2=1 | 2 1=1"},
 		{name: "missing node", content: "source,target\n1,2\nNA,1\n2,1\n", fails: parts(`line 3, column "source"`, "missing")},
 		{name: "negative", content: "source,target,weight\na,b,-1\n", fails: parts(`line 2, column "weight"`, "negative")},
 	})

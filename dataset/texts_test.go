@@ -102,6 +102,7 @@ func TestChoiceOfTextColumn(t *testing.T) {
 		{name: "one column below a title", content: "Pets\ntext\ncats purr\ndogs bark\n"},
 		{name: "labels beside it", content: "label,text\npet,cats purr\npet,dogs bark\n"},
 		{name: "numbers beside it", content: "stars,likes,review\n5,2,the cats purr\n3,0,the dogs bark\n"},
+		{name: "R's table.txt", content: "\"by\" \"text\"\n\"1\" \"Ann\" \"cats purr\"\n\"2\" \"Ann\" \"dogs bark\"\n"},
 		{name: "lines.txt", content: "cats, purr\ndogs, bark\n", remark: "each line"},
 		{name: "no header", content: "1,cats purr\n2,dogs bark\n", remark: "no header"},
 		{name: "perhaps no header", content: "The cats do purr.\nThe dogs do bark.\n", fails: parts("line 1", "--no-header")},

@@ -189,7 +189,7 @@ func fraction(text []byte, at int) (v float64, end int) {
 		end--
 	}
 	v, err := strconv.ParseFloat(string(text[at:end]), 64)
-	if err != nil || !(v <= math.MaxFloat64) {
+	if err != nil || !(v < notFiniteInR) {
 		return -1, end
 	}
 	return v, end
@@ -241,6 +241,9 @@ func (r *Reader) parseLine(line []byte, e *assemble.Entries) error {
 	return err
 }
 
+// notFiniteInR is what R's writeMM writes for NA, NaN and Inf alike.
+const notFiniteInR = 1e308
+
 func parseValue(field []byte) (float64, error) {
 	if string(field) == "NA" {
 		return math.NaN(), nil
@@ -248,6 +251,9 @@ func parseValue(field []byte) (float64, error) {
 	v, err := strconv.ParseFloat(string(field), 64)
 	if errors.Is(err, strconv.ErrSyntax) {
 		return 0, fmt.Errorf("%.40q is not a number: correct it, or write NaN if it is unknown", field)
+	}
+	if v == notFiniteInR {
+		return 0, errors.New("1e308 is how R writes both NA and Inf: replace it with NaN if the cell is missing")
 	}
 	return v, assemble.CheckValue(v)
 }

@@ -14,10 +14,10 @@ const HeadSize = 256 << 10
 func IsDelimited(head []byte) bool {
 	separator, share := detectSeparator(head)
 	first, _, _ := bytes.Cut(head, []byte("\n"))
-	if separator == '\t' {
+	if separator == '\t' || separator == ' ' {
 		return share > 0.5
 	}
-	return share >= 1 && (separator == ' ' || !bytes.Contains(first, []byte(string(separator)+" ")))
+	return share >= 1 && !bytes.Contains(first, []byte(string(separator)+" "))
 }
 
 // detectSeparator returns the separator that gives the largest share of rows one same width.
@@ -59,8 +59,10 @@ func evenShare(head []byte, separator rune) float64 {
 		}
 	}
 	width, frequency := commonest(widths)
-	// Prose has spaces too, so they separate only even rows that end in numbers.
-	if width < 2 || separator == ' ' && (frequency < len(widths)-1 || numeric < max(1, len(widths)-1)) {
+	// Prose has spaces too, so they separate only even rows that end in numbers or, as R writes them, have quoted names.
+	first, _, _ := bytes.Cut(head, []byte("\n"))
+	quoted := head[0] == '"' && bytes.Contains(first, []byte(`" "`))
+	if width < 2 || separator == ' ' && (frequency < len(widths)-1 || !quoted && numeric < max(1, len(widths)-1)) {
 		return 0
 	}
 	return float64(frequency) / float64(len(widths))
