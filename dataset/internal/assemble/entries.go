@@ -87,22 +87,36 @@ func pack(e *Entries) segment {
 func packField[T int32 | float64](dst []byte, values []T, p packing) (rest []byte) {
 	var word uint64
 	var used, at uint
+	least, width := p.Least, uint(p.Width)
 	for _, v := range values {
-		word |= uint64(int32(v)-p.Least) << (used & 7)
-		used += uint(p.Width)
-		binary.LittleEndian.PutUint64(dst[at:], word)
-		at, word, used = at+used/8, word>>(used&56), used&7
+		word |= uint64(int32(v)-least) << (used & 63)
+		if used += width; used >= 32 {
+			binary.LittleEndian.PutUint32(dst[at:at+4], uint32(word))
+			at, word, used = at+4, word>>32, used-32
+		}
 	}
+	binary.LittleEndian.PutUint32(dst[at:], uint32(word))
 	return dst[p.size(int32(len(values))):]
 }
 
-// unpack fills e. It leaves the values out unless they are asked for.
-func (s *segment) unpack(e *Entries, withValues bool) {
+// fields says how much of each entry is needed.
+type fields int
+
+const (
+	onlyRows fields = iota
+	rowsAndColumns
+	allFields
+)
+
+// unpack fills in the needed fields of e.
+func (s *segment) unpack(e *Entries, need fields) {
 	e.Resize(int(s.Len))
 	rest := unpackField(e.Row, s.data, s.Row)
-	rest = unpackField(e.Col, rest, s.Col)
+	if need >= rowsAndColumns {
+		rest = unpackField(e.Col, rest, s.Col)
+	}
 	switch {
-	case !withValues:
+	case need != allFields:
 	case s.Value.Width != rawWidth:
 		unpackField(e.Value, rest, s.Value)
 	default:
@@ -114,9 +128,10 @@ func (s *segment) unpack(e *Entries, withValues bool) {
 
 func unpackField[T int32 | float64](dst []T, src []byte, p packing) (rest []byte) {
 	mask, at := uint64(1)<<p.Width-1, uint(0)
+	least, width := p.Least, uint(p.Width)
 	for i := range dst {
-		dst[i] = T(int32(binary.LittleEndian.Uint64(src[at/8:])>>(at&7)&mask) + p.Least)
-		at += uint(p.Width)
+		dst[i] = T(int32(binary.LittleEndian.Uint64(src[at/8:at/8+8])>>(at&7)&mask) + least)
+		at += width
 	}
 	return src[p.size(int32(len(dst))):]
 }

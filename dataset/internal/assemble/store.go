@@ -77,9 +77,14 @@ func (s *Store) Matrix(rows, cols int, places []int32) (m *Matrix, repeats int) 
 	m = &Matrix{Rows: rows, Cols: cols, Start: make([]int, rows+1)}
 	segments := s.segments
 	*s = Store{}
-	eachBand(segments, places, false, func(e *Entries) {
+	need := onlyRows
+	if places != nil {
+		need = rowsAndColumns
+	}
+	eachBand(segments, places, need, func(e *Entries) {
+		lengths := m.Start[1:]
 		for _, i := range e.Row {
-			m.Start[i+1]++
+			lengths[i]++
 		}
 	})
 	Allocate(m)
@@ -89,11 +94,11 @@ func (s *Store) Matrix(rows, cols int, places []int32) (m *Matrix, repeats int) 
 		for size := 0; n < len(segments) && size < releaseBytes; n++ {
 			size += len(segments[n].data)
 		}
-		eachBand(segments[:n], places, true, func(e *Entries) {
-			index, value := m.Index, m.Value
+		eachBand(segments[:n], places, allFields, func(e *Entries) {
+			index, value, cols, values := m.Index, m.Value, e.Col, e.Value
 			for p, i := range e.Row {
 				q := next[i]
-				index[q], value[q], next[i] = e.Col[p], e.Value[p], q+1
+				index[q], value[q], next[i] = cols[p], values[p], q+1
 			}
 		})
 		clear(segments[:n])
@@ -106,7 +111,7 @@ func (s *Store) Matrix(rows, cols int, places []int32) (m *Matrix, repeats int) 
 }
 
 // eachBand shows visit all entries, in order within each row. Bands of rows run in parallel.
-func eachBand(segments []segment, places []int32, withValues bool, visit func(*Entries)) {
+func eachBand(segments []segment, places []int32, need fields, visit func(*Entries)) {
 	if len(segments) == 0 {
 		return
 	}
@@ -123,7 +128,7 @@ func eachBand(segments []segment, places []int32, withValues bool, visit func(*E
 			if s.Row.Most < least || s.Row.Least > most {
 				continue
 			}
-			s.unpack(&e, withValues)
+			s.unpack(&e, need)
 			if places != nil || s.Row.Least < least || s.Row.Most > most {
 				e.keep(least, most, places)
 			}
@@ -141,9 +146,7 @@ func (e *Entries) keep(least, most int32, places []int32) {
 			j = places[j]
 		}
 		e.Row[n], e.Col[n], e.Value[n] = i, j, e.Value[p]
-		if (i-least)|(most-i)|j >= 0 {
-			n++
-		}
+		n += 1 + int(((i-least)|(most-i)|j)>>31) // unless one of them is negative
 	}
 	e.Resize(n)
 }

@@ -148,20 +148,34 @@ func (r *Reader) parsePlain(c *chunk, text []byte) (rest []byte) {
 	before := len(c.entries.Row)
 	added := c.entries.Extend(len(text) / shortestLine)
 	rows, cols, n, start := uint64(r.Rows), uint64(r.Cols), 0, 0
-	for ; start < len(text); n++ {
-		i, at := digits(text, start)
-		if i-1 >= rows || !isSpace(text[at]) {
-			break
+	// Most lines start like the one above. Guessing so lets the processor run ahead to the column.
+	var i, rowText, rowMask uint64
+	rowLength := 0
+	for rowText = 1; start < len(text); n++ {
+		if eight := binary.LittleEndian.Uint64(text[start : start+8]); eight&rowMask != rowText {
+			var end int
+			if i, end = digits(text, start); i-1 >= rows || !isSpace(text[end]) {
+				break
+			}
+			rowLength = end + 1 - start
+			rowMask = 1<<(8*rowLength) - 1
+			if rowText = eight & rowMask; rowLength > 8 {
+				rowMask = 0 // too long to compare, so it never matches
+			}
 		}
-		j, at := digits(text, at+1)
+		j, at := digits(text, start+rowLength)
 		v := 1.0
 		if j-1 >= cols {
 			break
 		}
-		if !r.pattern {
-			if !isSpace(text[at]) {
-				break
-			}
+		if !r.pattern && !isSpace(text[at]) {
+			break
+		}
+		switch {
+		case r.pattern:
+		case text[at+1]-'0' <= 9 && text[at+2] == '\n': // the usual count
+			v, at = float64(text[at+1]-'0'), at+2
+		default:
 			whole, end := digits(text, at+1)
 			if v = float64(int64(whole)); text[end] > '\r' || end == at+1 {
 				v, end = fraction(text, at+1)
