@@ -15,7 +15,8 @@ func All(m *nmf.Model, by ...string) []*Figure {
 	}
 	figures := []*Figure{
 		TopTerms(m, 0), Shares(m), Coherence(m), TopicMap(m), TermHeatmap(m), DocumentHeatmap(m),
-		StackedShares(m), Trajectories(m), TrajectoryPanels(m), Drift(m), Membership(m), Stability(m), Ranks(m.RankComparison()),
+		StackedShares(m), Trajectories(m), TrajectoryPanels(m), Drift(m), Membership(m),
+		Calibration(m), Predictions(m), Stability(m), Ranks(m.RankComparison()),
 	}
 	if m.Coverage() == nil { // a model from Transform has no fit of its own
 		figures = append(figures, Loss(m))

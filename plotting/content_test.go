@@ -169,3 +169,21 @@ func TestComparisonPutsMatchesOnTheDiagonal(t *testing.T) {
 		t.Errorf("the similarities are %v", rows)
 	}
 }
+
+func TestLogisticFigures(t *testing.T) {
+	m := specimen.Fit(t, specimen.Blocks(200, 30, 3), nmf.Options{Rank: 3, Kind: nmf.Logistic})
+	if probe, rows := values(t, Loss(m)); probe.Rows[2] != "Constant baseline" || math.Abs(rows[2][0]/m.History().Baseline-1) > 1e-5 {
+		t.Errorf("the curves are %q, and the last starts at %v", probe.Rows, rows[2][0])
+	}
+	if _, rows := values(t, Calibration(m)); sum(rows[1]) != 6000 || rows[0][0] > 5 || rows[0][len(rows[0])-1] < 70 {
+		t.Errorf("the observed rates and the cells are %v", rows)
+	}
+	f := Predictions(m)
+	wantTexts(t, f, "Observed 1 ("+spell.Int(m.NonZeros())+" cells)")
+	if _, ones := values(t, f); sum(ones[0][10:]) < 90 || sum(ones[0]) > 102 {
+		t.Errorf("the ones are predicted at %v", ones[0])
+	}
+	if err := Calibration(textModel(t)).Err(); err == nil || !strings.Contains(err.Error(), "--model logistic") {
+		t.Errorf("a classic model gives the error %v", err)
+	}
+}

@@ -44,7 +44,7 @@ func Loss(models ...*nmf.Model) *Figure {
 			curves = append(curves, curve{spell.Capital(part.Name), part.Values, canvas.Muted, false})
 		}
 		f.Note += " The objective is the sum of the other panels."
-		f.layout = chart.Layout{PanelWidth: 115, XLabel: "Iteration", YLabel: "Loss"}
+		f.layout = chart.Layout{PanelWidth: 105, XLabel: "Iteration", YLabel: "Loss"}
 		for _, c := range curves {
 			p := lossPlot(c)
 			p.Title.Text, p.X.Label.Text, p.Y.Label.Text = c.name, "", ""

@@ -28,6 +28,9 @@ func (s *study) diagnostics() diagnostics {
 	if !s.isTransformed() {
 		d.Figures = append(d.Figures, s.figure(halfWidth, func() *plotting.Figure { return plotting.Loss(s.Model) }))
 	}
+	if s.Evaluation() != nil {
+		d.Figures = append(d.Figures, s.of(halfWidth, plotting.Predictions), s.of(halfWidth, plotting.Calibration))
+	}
 	if rows, _ := s.Dims(); rows > 4*quotedDocuments {
 		for _, o := range s.outliers {
 			out := s.document(o.Row, "loss "+spell.Number(o.Loss, 3))
@@ -54,6 +57,12 @@ func (s *study) checkStop() []check {
 func (s *study) checkExplained() []check {
 	if s.Explained() <= 0 {
 		return []check{{"warn", "The model explains nothing", fmt.Sprintf("It fits the data no better than a model without %s. Do not interpret them.", s.Topics)}}
+	}
+	if e := s.Evaluation(); e != nil {
+		return []check{
+			{"good", "The model beats a constant", fmt.Sprintf("Its log loss is %s per cell, against %s for one probability everywhere.", spell.Number(e.LogLoss, 3), spell.Number(e.Baseline, 3))},
+			{"", "The AUC is " + spell.Fixed(e.AUC, 3), "That is how often a 1 gets a higher probability than a 0, where 0.5 is chance. Both scores are on the cells that were fitted, so they flatter the model."},
+		}
 	}
 	words := "That is the share of the loss that it removes, against the best constant."
 	if s.Settings().Loss == nmf.Frobenius {

@@ -51,6 +51,9 @@ func (s *study) downloads() []*download {
 			offer(fmt.Sprintf("shares-by-group-%d", i+1), "by "+groups.By+", with intervals", sure(groups.Table))
 		}
 	}
+	if e := s.Evaluation(); e != nil {
+		offer("calibration", "observed against predicted", sure(e.Table))
+	}
 	if s.ranks != nil {
 		offer("ranks", "the scores of each", sure(s.ranks.Table))
 	}

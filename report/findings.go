@@ -74,13 +74,20 @@ func (s *study) periodWords() string {
 // highlights picks what a reader in a hurry should take away.
 func (s *study) highlights() []highlight {
 	const most = 4
-	if s.Rank() == 1 {
+	var list []highlight
+	if s.hasTrends() {
+		list = slices.Concat(s.mostMarked(nmf.Rising, "On the rise"), s.mostMarked(nmf.Falling, "In decline"), s.sharpestChange())
+	}
+	if s.Rank() >= most { // among fewer, the table shows as much at a glance
+		list = append(list, s.superlatives()...)
+	}
+	if len(list) == 1 {
 		return nil
 	}
-	var list []highlight
-	if s.periods != nil {
-		list = slices.Concat(list, s.mostMarked(nmf.Rising, "On the rise"), s.mostMarked(nmf.Falling, "In decline"), s.sharpestChange())
-	}
+	return list[:min(len(list), most)]
+}
+
+func (s *study) superlatives() (list []highlight) {
 	if npmi := s.quality.NPMI; slices.Max(npmi) > max(0, slices.Min(npmi)) {
 		best := slices.Index(npmi, slices.Max(npmi))
 		detail := fmt.Sprintf("Its top %s occur together most reliably (%s).", s.Columns, spell.Fixed(npmi[best], 2))
@@ -90,22 +97,21 @@ func (s *study) highlights() []highlight {
 		detail := fmt.Sprintf("Resembles %s %d: %s (%s).", s.Topic, b+1, s.names[b], spell.Fixed(s.similarity.At(a, b), 2))
 		list = append(list, highlight{Label: "Closest pair", Topic: s.mention(a), Detail: detail})
 	}
-	if len(list) > 0 && len(list) < most { // alone, it would only repeat the table
-		largest := slices.Index(s.shares, slices.Max(s.shares))
-		detail := fmt.Sprintf("It holds %s of all the weight.", spell.Percent(s.shares[largest]))
-		list = slices.Insert(list, 0, highlight{Label: "Largest", Topic: s.mention(largest), Detail: detail})
-	}
-	return list[:min(len(list), most)]
+	largest := slices.Index(s.shares, slices.Max(s.shares))
+	detail := fmt.Sprintf("It holds %s of all the weight.", spell.Percent(s.shares[largest]))
+	return append(list, highlight{Label: "Largest", Topic: s.mention(largest), Detail: detail})
 }
 
 // mostMarked highlights, of the topics whose trend has a shape, the one with the highest peak.
+// A rising topic must peak in the later half, and a falling one in the earlier, or the card would contradict itself.
 func (s *study) mostMarked(shape nmf.Shape, label string) []highlight {
 	var (
 		found   []highlight
 		highest float64
 	)
 	for t, trend := range s.periods.Trends {
-		if peak := s.periods.Share[t][trend.Peak]; trend.Shape == shape && peak > highest {
+		late := 2*trend.Peak >= len(s.periods.Names)
+		if peak := s.periods.Share[t][trend.Peak]; trend.Shape == shape && late == (shape == nmf.Rising) && peak > highest {
 			detail := fmt.Sprintf("%s at its peak (%s), against %s overall.", spell.Percent(peak), s.periods.Names[trend.Peak], spell.Percent(s.shares[t]))
 			found, highest = []highlight{{Label: label, Topic: s.mention(t), Detail: detail}}, peak
 		}

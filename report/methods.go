@@ -114,6 +114,7 @@ func (s *study) modelSentences() []string {
 	if s.Streamed() != nil {
 		sentences = append(sentences, "The data were read in batches.")
 	}
+	sentences = append(sentences, s.logisticSentences()...)
 	if len(o.Guides) > 0 {
 		sentences = append(sentences, "Seed words steered "+spell.Count(len(o.Guides), s.Topic, s.Topics)+".")
 	}
@@ -127,6 +128,19 @@ func (s *study) modelSentences() []string {
 	return append(sentences, fmt.Sprintf("It %s %s, with an objective of %s.", end, spell.Count(s.Iterations(), "iteration", "iterations"), spell.Number(s.Objective(), 6)))
 }
 
+func (s *study) logisticSentences() []string {
+	switch {
+	case s.Kind() != nmf.Logistic:
+		return nil
+	case s.Settings().Logistic.AsPublished:
+		return []string{"The updates were those of the R package nmfbin, without safeguards."}
+	case len(s.Intercept()) > 1:
+		return []string{"Each " + s.Column + " had an intercept c of its own."}
+	default:
+		return []string{"All " + s.Columns + " shared one intercept c."}
+	}
+}
+
 func (s *study) penaltyWords() string {
 	o := s.Settings()
 	var penalties []string
@@ -138,7 +152,9 @@ func (s *study) penaltyWords() string {
 	add("an L1 penalty on W", o.Penalty.L1W)
 	add("an L1 penalty on H", o.Penalty.L1H)
 	add("an L2 penalty", o.Penalty.L2W+o.Penalty.L2H)
-	add("a ridge penalty", o.Logistic.Ridge)
+	if !o.Logistic.NoRidge && !o.Logistic.AsPublished {
+		add("a ridge penalty", o.Logistic.Ridge)
+	}
 	if penalties == nil {
 		return ""
 	}
@@ -149,6 +165,10 @@ func (s *study) scoreSentences() []string {
 	sentences := []string{fmt.Sprintf("A %s’s share is its part of the summed weights.", s.Topic)}
 	if s.ranks != nil {
 		sentences = slices.Insert(sentences, 0, s.ranks.Method)
+	}
+	if e := s.Evaluation(); e != nil {
+		fit := fmt.Sprintf("On the observed cells the mean log loss was %s, against %s for a constant, and the AUC %s.", spell.Number(e.LogLoss, 3), spell.Number(e.Baseline, 3), spell.Fixed(e.AUC, 3))
+		sentences = slices.Insert(sentences, 0, fit)
 	}
 	if s.periods != nil || len(s.groups) > 0 {
 		sentences = append(sentences, fmt.Sprintf("Intervals are 95%% bootstrap percentile intervals over %s, with the %s held fixed.", s.Rows, s.Topics))

@@ -91,7 +91,7 @@ func downloads(t *testing.T, page string) map[string][][]string {
 }
 
 func TestEveryModelFittedOrLoadedGetsTheSectionsThatApply(t *testing.T) {
-	undated := []string{"one period", "one topic", "one temporal period", "many topics", "3x3", "1x1", "constant"}
+	undated := []string{"one period", "one topic", "one temporal period", "many topics", "3x3", "1x1", "constant", "logistic", "logistic, all ones"}
 	for name, m := range specimen.Models(t) {
 		page := build(t, m, nil)
 		want := []string{"findings", "explorer", "time", "factors", "diagnostics", "methods"}
@@ -172,6 +172,12 @@ func TestTemporalFindings(t *testing.T) {
 	if text := strings.ToLower(network); !strings.Contains(text, "membership over time") || regexp.MustCompile(`\b(topic|term|document)s?\b`).MatchString(text) {
 		t.Errorf("a network's report must speak of nodes and communities: %s", network)
 	}
+}
+
+func TestLogisticFindings(t *testing.T) {
+	m := specimen.Fit(t, specimen.Blocks(60, 16, 2), nmf.Options{Rank: 2, Kind: nmf.Logistic})
+	wantWords(t, build(t, m, nil), "beats a constant", "AUC is "+spell.Fixed(m.Evaluation().AUC, 3), "Constant baseline", "Calibration",
+		"Observed against predicted", "the log loss plus a ridge penalty (1) by projected L-BFGS", "Each column had an intercept")
 }
 
 func TestSameInputSameBytes(t *testing.T) {

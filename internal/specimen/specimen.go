@@ -153,6 +153,8 @@ func Models(t testing.TB) map[string]*nmf.Model {
 		"one temporal topic":  Fit(t, texts, nmf.Options{Rank: 1, Kind: nmf.Temporal}),
 		"one temporal period": Fit(t, Texts(t, 40, 1), nmf.Options{Rank: 2, Kind: nmf.Temporal}),
 		"network":             Fit(t, Network(t, 66), nmf.Options{Rank: 3, Kind: nmf.Temporal, Temporal: nmf.TemporalOptions{Period: dataset.Hour}}),
+		"logistic":            Fit(t, Blocks(60, 16, 2), nmf.Options{Rank: 2, Kind: nmf.Logistic}),
+		"logistic, all ones":  Fit(t, mat.NewDense(2, 2, []float64{1, 1, 1, 1}), nmf.Options{Rank: 1, Kind: nmf.Logistic}),
 		"hostile":             Fit(t, Hostile(t), nmf.Options{Rank: 4, Kind: nmf.Temporal}),
 	}
 	var err error

@@ -56,7 +56,8 @@ func photograph(args []string, width, height int64, dark bool) error {
 // launch starts a browser with an empty profile. chromedp turns its sandbox off only for root, where it cannot run.
 func launch(limit time.Duration) (context.Context, func()) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.Flag("hide-scrollbars", true),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.WSURLReadTimeout(limit))
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-lcd-text", true),
+		chromedp.WSURLReadTimeout(limit))
 	if path := os.Getenv("CHROMIUM"); path != "" {
 		options = append(options, chromedp.ExecPath(path))
 	}
