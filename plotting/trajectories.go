@@ -84,6 +84,9 @@ func (t trajectories) withCounts(p *plot.Plot) []chart.Panel {
 	}
 	counts := t.plot("", chart.Numbers{Whole: true}, columns, t.readout())
 	counts.Title.Text, counts.Title.TextStyle = spell.Capital(t.Rows)+" in each period", counts.Legend.TextStyle
+	if t.merged > 1 {
+		counts.Title.Text = fmt.Sprintf("%s in each %d periods", spell.Capital(t.Rows), t.merged)
+	}
 	p.X.Label.Text = ""
 	return []chart.Panel{{Plot: p, Height: 220, Aspect: 0.7}, {Plot: counts, Height: 30}}
 }

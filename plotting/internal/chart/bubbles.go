@@ -133,17 +133,20 @@ func (b *Bubbles) separate() {
 // Plot implements plot.Plotter. It uses the largest square that fits, and no axes.
 func (b *Bubbles) Plot(c draw.Canvas, p *plot.Plot) {
 	side := min(c.Size().X, c.Size().Y)
-	centre := func(i int) vg.Point {
-		return c.Center().Add(vg.Point{X: vg.Length(b.at[i].X - 0.5), Y: vg.Length(b.at[i].Y - 0.5)}.Scale(side))
+	onPage := func(at r2.Vec) vg.Point {
+		return c.Center().Add(vg.Point{X: vg.Length(at.X - 0.5), Y: vg.Length(at.Y - 0.5)}.Scale(side))
+	}
+	rim := func(i, towards int) vg.Point { // links stop there, or they would show through a dimmed bubble
+		return onPage(r2.Add(b.at[i], r2.Scale(b.radius[i], r2.Unit(r2.Sub(b.at[towards], b.at[i])))))
 	}
 	for _, link := range b.links {
-		c.StrokeLines(stroke(canvas.Rule, 1, false), []vg.Point{centre(link[0]), centre(link[1])})
+		c.StrokeLines(stroke(canvas.Rule, 1, false), []vg.Point{rim(link[0], link[1]), rim(link[1], link[0])})
 	}
 	for i, r := range b.radius {
 		radius := vg.Length(r) * side
 		canvas.Annotate(c, canvas.Group{Topic: i + 1, Tip: b.tips[i]}, func() {
-			dot(c, Color(i+1), centre(i), radius)
-			number(c, p.TextHandler, centre(i), i+1, FontSize*min(1.3, 1.65*radius/badgeSize(i+1).X))
+			dot(c, Color(i+1), onPage(b.at[i]), radius)
+			number(c, p.TextHandler, onPage(b.at[i]), i+1, FontSize*min(1.3, 1.65*radius/badgeSize(i+1).X))
 		})
 	}
 }
