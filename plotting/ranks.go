@@ -56,10 +56,10 @@ func Ranks(c *nmf.RankComparison) *Figure {
 		baseline = []chart.Line{{X: x, Y: slices.Repeat([]float64{c.Baseline}, len(x)), Color: canvas.Rule}}
 		f.Note += " The grey line is the loss with no structure."
 	}
-	switch {
-	case c.Verdict == nmf.NoStructure:
+	switch c.Verdict {
+	case nmf.NoStructure:
 		f.Note += " No rank shows structure."
-	case c.Verdict == nmf.NoClearRank:
+	case nmf.NoClearRank:
 		f.Note += fmt.Sprintf(" No rank is clearly best; the dashed line marks %d, a working choice.", c.Recommended)
 	default:
 		f.Note += fmt.Sprintf(" The dashed line marks the recommended rank, %d.", c.Recommended)

@@ -175,14 +175,18 @@ func Drift(m *nmf.Model) *Figure {
 		scale := chart.Scale{Max: greatest}
 		each := timeHeat(a, chart.NewHeat(s.labels(), a.names, values, scale, cells(values, twoDigits)), s.labels())
 		each.X.Label.Text = ""
+		gaps := ""
+		if slices.Contains(m.Timeline().Counts, 0) {
+			gaps = " Change across a gap counts for less."
+		}
 		layout := chart.Layout{Panels: []chart.Panel{{Plot: mean, Height: 80}}}
 		if m.Rank() > 1 {
 			layout.Panels, layout.ColorBar = slices.Insert(layout.Panels, 0, each), scale.ColorBar("Drift")
 		}
 		return &Figure{
 			Title: "When the " + s.Topics + " changed",
-			Note: fmt.Sprintf("Drift is one minus the cosine of a %s’s %s with those of the period before. The dashed line marks the sharpest change (%s).%s",
-				s.Topic, s.Columns, m.Timeline().Names[drift.Peak], a.note()),
+			Note: fmt.Sprintf("Drift is 0 if a %s’s %s are as in the period before, and 1 if all are new. The dashed line marks the sharpest change (%s).%s",
+				s.Topic, s.Columns, m.Timeline().Names[drift.Peak], gaps+a.note()),
 			layout: layout,
 		}, nil
 	})

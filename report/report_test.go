@@ -8,6 +8,7 @@ import (
 	"errors"
 	"html"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/go-gota/gota/dataframe"
@@ -169,7 +171,7 @@ func TestTemporalFindings(t *testing.T) {
 	wantWords(t, page, "term_1 → term_2", "Rising columns", "When the topics changed", "The topics do not last", "The smoothing was 0.01, the window 2")
 
 	network := words(build(t, specimen.Fit(t, specimen.Network(t, 30), nmf.Options{Kind: nmf.Temporal, Rank: 3}), nil))
-	if text := strings.ToLower(network); !strings.Contains(text, "membership over time") || regexp.MustCompile(`\b(topic|term|document)s?\b`).MatchString(text) {
+	if text := strings.ToLower(network); !strings.Contains(text, "membership over time") || !strings.Contains(text, "the smoothing is") || regexp.MustCompile(`\b(topic|term|document)s?\b`).MatchString(text) {
 		t.Errorf("a network's report must speak of nodes and communities: %s", network)
 	}
 }
@@ -307,6 +309,41 @@ func TestHighlightsFollowTheTokenizer(t *testing.T) {
 		if got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
+	}
+}
+
+// Small, sparse and oddly dated data is where a figure finds nothing to draw.
+func TestRandomSmallModelsAllReport(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	reported := 0
+	for trial := range 90 {
+		rows, columns := 1+random.IntN(9), 1+random.IntN(6)
+		x, labels := mat.NewDense(rows, columns, nil), dataset.Labels{Kind: dataset.Kind(random.IntN(3))}
+		for i := range rows {
+			labels.Times = append(labels.Times, time.Date(2000+random.IntN(5), 1, 1, 0, 0, 0, 0, time.UTC))
+			for j := range columns {
+				x.Set(i, j, float64(random.IntN(3)/2))
+			}
+		}
+		data := specimen.Labelled(t, x, labels)
+		opts := nmf.Options{Kind: nmf.Kind(trial % 3), Rank: 1 + random.IntN(min(rows, columns)), MaxIter: 10}
+		opts.Temporal.Period = []dataset.Period{dataset.Year, dataset.Distinct}[random.IntN(2)]
+		m, err := nmf.Fit(context.Background(), data, opts)
+		if err != nil {
+			continue // all zeros
+		}
+		if trial%2 == 0 {
+			if m, err = m.Transform(context.Background(), data.Rows([]int{random.IntN(rows)})); err != nil {
+				continue
+			}
+		}
+		if text := words(build(t, m, nil)); strings.Contains(text, "NaN") || strings.Contains(text, "Inf") {
+			t.Errorf("trial %d: %s", trial, text)
+		}
+		reported++
+	}
+	if reported < 70 {
+		t.Errorf("only %d models were fitted", reported)
 	}
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -75,13 +76,13 @@ func (s *study) periodTerms(t, row int) (terms []string) {
 
 func (s *study) checkSmoothing() []check {
 	trials := s.SmoothingTrials()
-	used := slices.IndexFunc(trials, func(t nmf.SmoothingTrial) bool { return t.Smoothing == *s.Settings().Temporal.Smoothing })
-	if used < 0 {
+	if len(trials) == 0 {
 		return nil
 	}
-	words := fmt.Sprintf("It ties each %s to itself in neighbouring periods. Of %d values tried, this one was chosen on %s that were held out of the fit, of which it explains %s.",
-		s.Topic, len(trials), s.Rows, spell.Percent(trials[used].Explained))
-	return []check{{"", fmt.Sprintf("The smoothing is %.3g", trials[used].Smoothing), words}}
+	best := slices.MaxFunc(trials, func(a, b nmf.SmoothingTrial) int { return cmp.Compare(a.Explained, b.Explained) })
+	words := fmt.Sprintf("It ties each %s to itself in neighbouring periods. It was chosen from %s on held-out %s, the best of which explained %s of them.",
+		s.Topic, spell.Count(len(trials), "trial", "trials"), s.Rows, spell.Percent(best.Explained))
+	return []check{{"", fmt.Sprintf("The smoothing is %.3g", *s.Settings().Temporal.Smoothing), words}}
 }
 
 func (s *study) temporalSentences() []string {

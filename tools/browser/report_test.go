@@ -50,7 +50,7 @@ func TestChoosingATopic(t *testing.T) {
 	b.press(`.overview a[href="#topic-1"]`, kb.Enter)
 	b.want(`document.activeElement.id`, "topic-1")
 
-	linked := newTab(t, 1280)
+	linked := newTab(t)
 	linked.must(open(linked.ctx, save(t, textModel(t), nil), "topic-4"))
 	linked.want(shownTopics, "topic-4")
 }
@@ -196,7 +196,7 @@ func TestThemesAndPrint(t *testing.T) {
 }
 
 func TestWithoutJavaScript(t *testing.T) {
-	b := newTab(t, 1280)
+	b := newTab(t)
 	scripts := func(off bool) {
 		_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: off})
 		b.must(err)
@@ -228,7 +228,7 @@ func TestUsersTextStaysText(t *testing.T) {
 }
 
 func TestEveryModelFitsEveryScreen(t *testing.T) {
-	b := newTab(t, 1280)
+	b := newTab(t)
 	for name, m := range specimen.Models(t) {
 		t.Run(name, func(t *testing.T) {
 			b := tab{t, b.ctx}
@@ -255,7 +255,7 @@ func TestInANotebookFrame(t *testing.T) {
 	// The sandbox would keep the test from looking inside.
 	frame := strings.Replace(r.SimpleRender()["text/html"].(string), " sandbox=", " data-sandbox=", 1)
 	path := filepath.Join(t.TempDir(), "report.html")
-	b := newTab(t, 1280)
+	b := newTab(t)
 	b.must(os.WriteFile(path, []byte(`<!doctype html><meta charset="utf-8">`+frame), 0o600))
 	b.must(open(b.ctx, path, ""))
 	b.eval(`frames[0].document.querySelector('.overview a[href="#topic-2"]').click()`)

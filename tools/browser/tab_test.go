@@ -37,7 +37,7 @@ type tab struct {
 	ctx context.Context
 }
 
-func newTab(t *testing.T, width int64) tab {
+func newTab(t *testing.T) tab {
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(browser)
 	var (
@@ -69,7 +69,7 @@ func newTab(t *testing.T, width int64) tab {
 			}
 		}
 	}))
-	b.do(chromedp.EmulateViewport(width, 900))
+	b.do(chromedp.EmulateViewport(1280, 900))
 	b.must(emulate(ctx, "", false))
 	return b
 }
@@ -89,7 +89,7 @@ func save(t *testing.T, m *nmf.Model, opts *report.Options) string {
 
 func show(t *testing.T, m *nmf.Model, opts *report.Options) tab {
 	t.Helper()
-	b := newTab(t, 1280)
+	b := newTab(t)
 	b.must(open(b.ctx, save(t, m, opts), ""))
 	return b
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -194,16 +195,16 @@ func TestRastersStaySharpAndUpright(t *testing.T) {
 func TestWritingTwiceGivesTheSameBytes(t *testing.T) {
 	d := written(Sans(), "café")
 	d.items = append(d.items, checkers(3).items...)
-	for name, write := range map[string]func() ([]byte, error){
-		"SVG": func() ([]byte, error) { return d.SVG(), nil },
-		"PNG": func() ([]byte, error) { return d.PNG(72) },
-		"PDF": d.PDF,
-	} {
-		first, err := write()
-		second, _ := write()
-		if err != nil || !bytes.Equal(first, second) {
-			t.Errorf("%s differs the second time (error %v)", name, err)
+	write := func() [][]byte {
+		picture, pngErr := d.PNG(72)
+		page, pdfErr := d.PDF()
+		if err := errors.Join(pngErr, pdfErr); err != nil {
+			t.Fatal(err)
 		}
+		return [][]byte{d.SVG(), picture, page}
+	}
+	if first, second := write(), write(); !slices.EqualFunc(first, second, bytes.Equal) {
+		t.Error("the second writing differs")
 	}
 	if !bytes.HasPrefix(d.InlineSVG(), []byte("<svg ")) {
 		t.Error("inline SVG must have no XML prolog")
