@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -168,7 +169,7 @@ func (s *rankSearch) fitAllRows(ctx context.Context) error {
 		}
 		q := m.TopicQuality()
 		s.candidates[r] = candidate{
-			settings: m.settings, tally: newStabilityTally(m, s.split, clustered, len(s.cuts)), loss: s.newLoss(),
+			settings: s.refitSettings(m), tally: newStabilityTally(m, s.split, clustered, len(s.cuts)), loss: s.newLoss(),
 			score: RankScore{K: m.Rank(), Coherence: meanOf(q.NPMI), Exclusivity: meanOf(q.Exclusivity), Diversity: q.Diversity},
 		}
 		if r == 0 {
@@ -176,6 +177,21 @@ func (s *rankSearch) fitAllRows(ctx context.Context) error {
 		}
 		return nil
 	})
+}
+
+// refitSettings returns the options for refits of m. The logistic model's default
+// ridge lets every topic fit some noise, which on unseen rows costs as much as a
+// small topic gains. So refits get one nearer the noise's largest singular value.
+func (s *rankSearch) refitSettings(m *Model) Options {
+	const mostRidge, shareOfNoise = 3, 1.0 / 3
+	settings := m.settings
+	if l := &settings.Logistic; l.Ridge > 0 && s.settings.Logistic.Ridge == 0 {
+		rows, cols := m.Dims()
+		density := float64(m.nonZeros) / float64(rows) / float64(cols)
+		noise := math.Sqrt(density*(1-density)) * (math.Sqrt(float64(rows)) + math.Sqrt(float64(cols)))
+		l.Ridge = max(l.Ridge, min(mostRidge, shareOfNoise*noise))
+	}
+	return settings
 }
 
 // holdOut fits each rank and baseline without the rows of cut f, and scores them on those rows.

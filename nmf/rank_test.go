@@ -246,6 +246,7 @@ func TestAnyInputGetsFiniteScores(t *testing.T) {
 		"restarts":       {counts, Options{Restarts: 1, Init: Random, Loss: BetaDivergence, Beta: 0.5}, 0},
 		"a rare seed":    {mat.NewDense(4, 3, []float64{1, 2, 1, 2, 1, 0, 1, 1, 0, 3, 1, 0}), Options{Guides: []Guide{{Words: []string{"term_3"}}, {Words: []string{"term_1"}}}}, 0},
 		"a lone one":     {mat.NewDense(4, 3, []float64{0: 1, 4: 1, 11: 0}), Options{Kind: Logistic}, 1},
+		"two blocks":     {mat.NewDense(8, 6, slices.Concat(slices.Repeat([]float64{1, 1, 1, 0, 0, 0}, 4), slices.Repeat([]float64{0, 0, 0, 1, 1, 1}, 4))), Options{Kind: Logistic}, 2},
 		"all ones":       {mat.NewDense(4, 3, slices.Repeat([]float64{1}, 12)), Options{Kind: Logistic}, 1},
 		"gappy 0/1":      {sparseCounts(60, 18, true).Binary(), Options{Kind: Logistic}, 0},
 		"as published":   {counts.Binary(), Options{Kind: Logistic, MaxIter: 20, Logistic: LogisticOptions{AsPublished: true}}, 0},

@@ -69,8 +69,12 @@ func (s *rankSearch) method(scores []RankScore) string {
 	if rounds := len(s.cuts) / s.split.folds; rounds > 1 {
 		repeats = fmt.Sprintf(" (dealt %d times)", rounds)
 	}
+	ridge := ""
+	if used := s.candidates[0].settings.Logistic.Ridge; used > 0 {
+		ridge = fmt.Sprintf(" They had a ridge of %s.", spell.Number(used, 2))
+	}
 	_, cols := s.split.x.Dims()
 	return fmt.Sprintf("Models at %s were compared by bi-cross-validation (Owen and Perry 2009), with the rows in %d folds%s and the columns in %d blocks; "+
-		"a difference in held-out loss counted if it exceeded two paired standard errors. Stability was measured on the same refits, with %s matched by cosine.",
-		spanOfRanks(scores), s.split.folds, repeats, blocksOf(cols), s.nouns().Topics)
+		"a difference in held-out loss counted if it exceeded two paired standard errors and held across folds. Stability was measured on the same refits, with %s matched by cosine.%s",
+		spanOfRanks(scores), s.split.folds, repeats, blocksOf(cols), s.nouns().Topics, ridge)
 }
