@@ -3,7 +3,6 @@
 package cell
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -146,30 +145,4 @@ func Imports(nodes []ast.Node) []string {
 		}
 	}
 	return paths
-}
-
-// MissingImport explains how to add a package to a kernel that was installed with the given extras.
-func MissingImport(path string, extras []string) error {
-	command := "nmfreport kernel install"
-	for _, extra := range append(slices.Clone(extras), path) {
-		if strings.Contains(extra, " ") {
-			extra = `"` + extra + `"`
-		}
-		command += " --with " + extra
-	}
-	return fmt.Errorf("package %q is not compiled into this kernel: run `%s`, then restart the kernel", path, command)
-}
-
-// SourceName is the file name under which the interpreter reports positions in a cell.
-const SourceName = "cell"
-
-// AtLine says where an error arose, unless the interpreter has done so.
-func AtLine(line int, err error) error {
-	if _, named, ok := strings.Cut(err.Error(), "value of type reflect.Value cannot be converted to type "); ok {
-		err = fmt.Errorf("the interpreter cannot make a %s of a literal: use one of that type's named constants", named)
-	}
-	if strings.HasPrefix(err.Error(), SourceName+":") {
-		return err
-	}
-	return fmt.Errorf("%s:%d: %w", SourceName, line, err)
 }
