@@ -1,39 +1,30 @@
 package dataset
 
 import (
-	"encoding/json"
 	"math"
-	"os"
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/nmfkit/nmfkit/internal/fixture"
 )
 
-func dense(rows ...[]float64) *mat.Dense {
-	return mat.NewDense(len(rows), len(rows[0]), slices.Concat(rows...))
-}
+func dense(rows ...[]float64) *mat.Dense { return fixture.Rows(rows).Dense() }
 
 func TestTFIDFReplaysScikitLearn(t *testing.T) {
-	var fixture struct {
-		Cases []struct {
-			Name          string
-			Counts, TFIDF [][]float64
-			IDF           []float64
-		}
+	type replay struct {
+		Name          string
+		Counts, TFIDF fixture.Rows
+		IDF           []float64
 	}
-	if err := json.Unmarshal(must(os.ReadFile("testdata/tfidf.json")), &fixture); err != nil || len(fixture.Cases) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
-	for _, c := range fixture.Cases {
+	for _, c := range fixture.Cases[replay](t, "testdata/tfidf.json") {
 		for _, scale := range []float64{1, 1e-300, 1e300} {
-			counts := dense(c.Counts...)
+			counts := c.Counts.Dense()
 			counts.Scale(scale, counts)
 			m := must(FromMatrix(counts, Labels{})).TFIDF()
-			if !mat.EqualApprox(m, dense(c.TFIDF...), 1e-12) || !floats.EqualApprox(m.Recipe().Steps[0].IDF, c.IDF, 1e-12) {
-				t.Errorf("%s times %g differs", c.Name, scale)
-			}
+			fixture.Check(t, c.Name, m, c.TFIDF.Dense())
+			fixture.Check(t, c.Name+" IDF", dense(m.Recipe().Steps[0].IDF), dense(c.IDF))
 		}
 	}
 }
