@@ -117,7 +117,10 @@ func (o *Options) settleLogistic(d *logistic.Data) error {
 		l.Ridge = math.Sqrt(float64(max(min(d.Ones, d.Zeros, 100), 1)) / 100)
 	}
 	l.Intercept = cmp.Or(l.Intercept, ColumnIntercept)
-	o.fillLimits(1000, 1e-4)
+	if o.Solver == LBFGS {
+		o.fillLimits(1000, 3e-4)
+	}
+	o.fillLimits(1000, 1e-4) // the other solvers gain less for what is left
 	return nil
 }
 

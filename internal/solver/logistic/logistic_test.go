@@ -115,7 +115,9 @@ func checkPass[T simd.Float](t *testing.T, d *Data, f Factors, losses []float64,
 	r := request[T]{gradient: p.newVector(), curvature: p.newVector()}
 	p.run(t.Context(), p.vectorOf(f), r) // a second run must not see the first
 	loss, _ := p.run(t.Context(), p.vectorOf(f), r)
-	flat := func(f Factors) []float64 { return slices.Concat(f.W.RawMatrix().Data, f.H.RawMatrix().Data, f.Intercept) }
+	flat := func(f Factors) []float64 {
+		return slices.Concat(f.W.RawMatrix().Data, f.H.RawMatrix().Data, f.Intercept)
+	}
 	total := 0.0
 	for _, l := range losses {
 		total += l

@@ -1,35 +1,20 @@
 package logistic
 
 import (
-	"encoding/json"
 	"fmt"
-	"math"
-	"os"
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/mat"
-
+	"github.com/nmfkit/nmfkit/internal/fixture"
 	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/solver"
 )
 
-// rows is a matrix in the fixtures, which were recorded from the R package nmfbin 0.2.1.
-type rows [][]float64
-
-func (r rows) dense() *mat.Dense { return mat.NewDense(len(r), len(r[0]), slices.Concat(r...)) }
-
-func readCases[C any](t *testing.T, name string) []C {
-	var file struct{ Cases []C }
-	if err := json.Unmarshal(succeed(os.ReadFile("testdata/"+name)), &file); err != nil || len(file.Cases) == 0 {
-		t.Fatal("no cases: ", err)
-	}
-	return file.Cases
-}
+// The fixtures were recorded from the R package nmfbin 0.2.1.
 
 func wantRecorded(t *testing.T, what string, got, want []float64) {
 	t.Helper()
-	if !slices.EqualFunc(got, want, func(got, want float64) bool { return math.Abs(got-want) <= 1e-12+1e-9*math.Abs(want) }) {
+	if !slices.EqualFunc(got, want, fixture.Near) {
 		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }
@@ -39,11 +24,11 @@ type recordedRun struct {
 	K               int
 	Rate            float64 `json:"learning_rate"`
 	Epsilon, C0     float64
-	X, W0, H0       rows
+	X, W0, H0       fixture.Rows
 	Cells           [][2]int
 	States          []struct {
 		Iter int
-		W, H rows
+		W, H fixture.Rows
 		C    float64
 	}
 	Loss map[string][]float64
@@ -57,9 +42,9 @@ type recordedRun struct {
 
 func (c recordedRun) replay(t *testing.T, metric Metric, control solver.Control) *Result {
 	method := map[string]Method{"mur": Multiplicative, "gradient": Gradient, "sgd": Stochastic}[c.Optimizer]
-	p := Problem{Data: dataOf(c.X.dense()), Method: method, Rate: c.Rate, Epsilon: c.Epsilon, Metric: metric, Published: true}
+	p := Problem{Data: dataOf(c.X.Dense()), Method: method, Rate: c.Rate, Epsilon: c.Epsilon, Metric: metric, Published: true}
 	f, d := NewFitter(p, 0, 1).(*fitter[float64]), newDescent[float64](p, c.K, 1)
-	if err := d.begin(t.Context(), f.starter, linalg.Start{Rank: c.K, W: c.W0.dense(), H: c.H0.dense()}, []float64{c.C0}, nil); err != nil {
+	if err := d.begin(t.Context(), f.starter, linalg.Start{Rank: c.K, W: c.W0.Dense(), H: c.H0.Dense()}, []float64{c.C0}, nil); err != nil {
 		t.Fatal(err)
 	}
 	o := f.optimizer(d, nil)
@@ -71,7 +56,7 @@ func (c recordedRun) replay(t *testing.T, metric Metric, control solver.Control)
 
 func TestPublishedRunsAreReplayed(t *testing.T) {
 	metrics := map[string]Metric{"logloss_mean": {}, "logloss_sum": {Summed: true}, "mse_mean": {Squared: true}, "mse_sum": {Squared: true, Summed: true}}
-	for _, c := range readCases[recordedRun](t, "logistic.json") {
+	for _, c := range fixture.Cases[recordedRun](t, "testdata/logistic.json") {
 		t.Run(c.Name, func(t *testing.T) {
 			for _, state := range c.States {
 				r := c.replay(t, Metric{}, solver.Control{MaxIter: state.Iter, Tol: -1})
@@ -90,16 +75,16 @@ func TestPublishedRunsAreReplayed(t *testing.T) {
 }
 
 func TestPublishedStartsAreReplayed(t *testing.T) {
-	type factors struct{ W, H rows }
-	for _, c := range readCases[struct {
+	type factors struct{ W, H fixture.Rows }
+	for _, c := range fixture.Cases[struct {
 		K       int
-		X       rows
+		X       fixture.Rows
 		SVD     factors
 		Base    factors `json:"nndsvd_base"`
 		Average factors `json:"nndsvd_average"`
-	}](t, "logistic_init.json") {
+	}](t, "testdata/logistic_init.json") {
 		for method, want := range map[linalg.StartMethod]factors{linalg.AbsoluteSVD: c.SVD, linalg.NNDSVD: c.Base, linalg.NNDSVDAverage: c.Average} {
-			got := startOf[float64](t, Problem{Data: dataOf(c.X.dense()), Published: true}, linalg.Start{Method: method, Rank: c.K})
+			got := startOf[float64](t, Problem{Data: dataOf(c.X.Dense()), Published: true}, linalg.Start{Method: method, Rank: c.K})
 			wantRecorded(t, fmt.Sprint("start ", method), slices.Concat(got.W.RawMatrix().Data, got.H.RawMatrix().Data), slices.Concat(append(want.W, want.H...)...))
 		}
 	}

@@ -41,7 +41,7 @@ func (d *descent[T]) begin(ctx context.Context, starter *linalg.Starter[T], star
 		d.pack(d.now.x, w, h)
 		gain := 1.0
 		if start.W == nil {
-			gain = StartGain // from probabilities to logits: the inverse of the sigmoid's slope
+			gain = 4 // from probabilities to logits: one over the sigmoid's steepest slope
 			d.scaleFactors(d.now.x, math.Sqrt(gain))
 		}
 		if intercept == nil {
@@ -52,8 +52,6 @@ func (d *descent[T]) begin(ctx context.Context, starter *linalg.Starter[T], star
 	d.evaluate(ctx, &d.now, !d.Published)
 	return ctx.Err()
 }
-
-var StartGain = 4.0
 
 // interceptFor returns the intercept without topics, less the mean of what gain times the factors add.
 func (d *descent[T]) interceptFor(w, h simd.Matrix[T], gain float64) []float64 {
