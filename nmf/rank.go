@@ -22,11 +22,15 @@ type RankOptions struct {
 	// Folds is the number of parts that the rows are held out in, from 2 to 100. The default is 4.
 	Folds int
 	// MaxRows limits the rows used: a larger matrix is sampled at random. The
-	// default is 50,000, and a negative value uses all.
+	// default is 50,000, the least is 30, and a negative value uses all.
 	MaxRows int
 }
 
-const defaultMaxRank, defaultMaxRows = 30, 50_000
+const (
+	defaultMaxRank, defaultMaxRows = 30, 50_000
+	fewRows                        = 30 // with fewer, weak structure cannot show
+	maxRowsSetting                 = "--max-rows, RankOptions.MaxRows"
+)
 
 // CompareRanks fits x at several ranks, scores each by held-out loss, stability
 // and coherence, and recommends one or says why it cannot. Ranks that the

@@ -43,6 +43,8 @@ func newRankSearch(ctx context.Context, x mat.Matrix, opts RankOptions) (*rankSe
 	switch {
 	case ctx == nil:
 		return nil, errNilContext
+	case opts.MaxRows > 0 && opts.MaxRows < fewRows:
+		return nil, fmt.Errorf("a sample of %d is too small to compare ranks on: allow at least %d rows (%s)", opts.MaxRows, fewRows, maxRowsSetting)
 	case opts.Fit.Start != nil || opts.Fit.WarmStart != nil:
 		return nil, errors.New("starting factors fix the rank: compare ranks without them (--warm-start, Options.Start, Options.WarmStart)")
 	}
@@ -51,7 +53,7 @@ func newRankSearch(ctx context.Context, x mat.Matrix, opts RankOptions) (*rankSe
 		return nil, err
 	}
 	folds := cmp.Or(opts.Folds, defaultFolds)
-	if err := checkFolds(folds, "RankOptions.Folds"); err != nil {
+	if err := checkFolds(folds, "--folds, RankOptions.Folds"); err != nil {
 		return nil, err
 	}
 	s := &rankSearch{settings: opts.Fit}
@@ -76,7 +78,7 @@ func (s *rankSearch) splitRows(folds, maxRows int) (err error) {
 	x := s.whole
 	if rows, _ := x.Dims(); maxRows > 0 && rows > maxRows {
 		x = x.Rows(sampleOf(upTo(rows), maxRows, rand.New(rand.NewPCG(s.settings.Seed, 1))))
-		s.notes = append(s.notes, fmt.Sprintf("The comparison used a random %s of the %s rows (RankOptions.MaxRows).", spell.Int(maxRows), spell.Int(rows)))
+		s.notes = append(s.notes, fmt.Sprintf("The comparison used a random %s of the %s rows (%s).", spell.Int(maxRows), spell.Int(rows), maxRowsSetting))
 	}
 	var timeline *dataset.Timeline
 	if s.settings.Kind == Temporal {
@@ -99,6 +101,9 @@ func (s *rankSearch) keepPossible(ranks []int, asked bool) error {
 	s.ranks = slices.DeleteFunc(slices.Clone(ranks), func(k int) bool { return k < fewest || k > most })
 	rows, cols := s.split.x.Dims()
 	limits := fmt.Sprintf("with a part of the rows held out, a matrix of %s rows and %s columns allows ranks from %d to %d", spell.Int(rows), spell.Int(cols), fewest, most)
+	if periods := s.split.periods(); periods > 1 {
+		limits += fmt.Sprintf(" over %s periods", spell.Int(periods))
+	}
 	if fewest > 1 {
 		limits += ", one for each guided topic at least"
 	}

@@ -269,6 +269,7 @@ func TestRankOptionsAreChecked(t *testing.T) {
 		"from 0 to 2 cannot":     {Ranks: []int{2, 0}},
 		"to 2001 cannot":         {Max: MaxRank + 1},
 		"keep one":               {Ranks: []int{2}, Max: 3},
+		"at least 30 rows":       {MaxRows: 1},
 		"1 folds":                {Folds: 1},
 		"ranks from 1 to 6":      {Min: 7},
 		"fix the rank":           {Fit: Options{WarmStart: pets()}},

@@ -41,7 +41,6 @@ func (c rankCurve) explain(choice rankChoice, nouns Nouns) string {
 }
 
 func (c rankCurve) explainNoStructure(nouns Nouns) string {
-	const fewRows = 30
 	reason := fmt.Sprintf("The data shows no structure: at %s, held-out cells are predicted no better, beyond chance, than by row and column totals alone.", spanOfRanks(c.scores))
 	if c.scores[0].K > 2 {
 		reason += fmt.Sprintf(" Too many %s can hide a few real ones, so compare smaller ranks too (-k, RankOptions.Min).", nouns.Topics)

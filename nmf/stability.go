@@ -88,9 +88,9 @@ func (m *Model) MeasureStability(ctx context.Context, opts StabilityOptions) (*S
 	case m.x == nil:
 		return nil, errors.New("the model does not hold its data: measure stability on what Transform returns for that data")
 	case refits < 2 || refits > maxRefits:
-		return nil, fmt.Errorf("%d refits: give from 2 to %d (StabilityOptions.Refits)", refits, maxRefits)
+		return nil, fmt.Errorf("%d refits: give from 2 to %d (--refits, StabilityOptions.Refits)", refits, maxRefits)
 	}
-	if err := checkFolds(folds, "StabilityOptions.Folds"); err != nil {
+	if err := checkFolds(folds, "--folds, StabilityOptions.Folds"); err != nil {
 		return nil, err
 	}
 	s, err := newSplitter(m.x, m.timeline, folds, m.settings.Seed)
