@@ -1,0 +1,73 @@
+// Command bench times nmfkit beside scikit-learn, RcppML and gensim on a folder
+// of matrices and corpora, and prints Markdown tables. See docs/performance.md.
+//
+//	go run ./bench [flags] DIR
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/nmfkit/nmfkit/internal/simd"
+)
+
+func main() {
+	log.SetFlags(0)
+	var names []string
+	for _, s := range suites {
+		names = append(names, s.name)
+	}
+	only := flag.String("suites", "frobenius", "comma-separated, or all: "+strings.Join(names, ", "))
+	inputs := flag.String("inputs", "*", "pattern for the files to use")
+	peers := flag.String("peers", "", "conda environment with the peers (default: one that micromamba makes in the user's cache)")
+	task := flag.String("task", "", "run one of nmfkit's tasks, given as JSON (used by bench itself)")
+	zipf := flag.Int("zipf", 0, "write DIR/zipf.mtx with this many documents of 100 terms each, and exit")
+	flag.Parse()
+	var err error
+	switch {
+	case *task != "":
+		err = runOwnTask(*task)
+	case flag.NArg() != 1:
+		flag.Usage()
+		os.Exit(2)
+	case *zipf > 0:
+		err = writeZipf(filepath.Join(flag.Arg(0), "zipf.mtx"), *zipf)
+	default:
+		if *only != "all" {
+			names = strings.Split(*only, ",")
+		}
+		err = compare(filepath.Join(flag.Arg(0), *inputs), *peers, names)
+	}
+	if err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func compare(pattern, peers string, names []string) error {
+	files, err := filepath.Glob(pattern)
+	if err != nil {
+		return err
+	}
+	b, err := newBench(peers)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	fmt.Printf("%s/%s, %d cores, %s kernels, %s\n", runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), simd.InstructionSet(), runtime.Version())
+	for _, name := range names {
+		at := slices.IndexFunc(suites, func(s suite) bool { return s.name == name })
+		if at < 0 {
+			return fmt.Errorf("there is no suite %q: see -help", name)
+		}
+		if err := b.runSuite(suites[at], files); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}

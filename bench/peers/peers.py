@@ -1,0 +1,140 @@
+"""The Python side of bench: runs one task with default settings and prints its result as JSON."""
+
+import json
+import re
+import sys
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+import scipy.sparse as sp
+
+warnings.simplefilter("ignore")
+task = json.loads(sys.argv[1])
+dtype = np.float64 if task["tool"].endswith("float64") else np.float32
+k = task["k"]
+
+
+def fastest(work):
+    """Returns the shortest time of five runs, or fewer once they have taken five seconds, and the last result."""
+    times = []
+    while len(times) < 5 and sum(times) < 5:
+        start = time.perf_counter()
+        value = work()
+        times.append(time.perf_counter() - start)
+    return min(times), value
+
+
+def read_matrix(precision=dtype):
+    with open(task["file"], "rb") as file:
+        rows, cols, entries = np.fromfile(file, "<i4", 3)
+        years, start, index = (np.fromfile(file, "<i4", n) for n in (rows, rows + 1, entries))
+        values = np.fromfile(file, "<f8", entries).astype(precision, copy=False)
+    return sp.csr_matrix((values, index, start), shape=(rows, cols)), years
+
+
+def fit(x, rank=k, **settings):
+    from sklearn.decomposition import NMF
+
+    model = NMF(rank, random_state=0, **settings)
+    return model.fit_transform(x), model.components_
+
+
+def removed(w, h):
+    """Returns |X|^2/2 less the Frobenius loss, in double precision."""
+    x, _ = read_matrix(np.float64)
+    w, h = w.astype(np.float64), h.astype(np.float64)
+    return np.sum((x @ h.T) * w) - np.sum((w.T @ w) * (h @ h.T)) / 2
+
+
+def frobenius():
+    x, _ = read_matrix()
+    seconds, factors = fastest(lambda: fit(x))
+    return seconds, lambda: removed(*factors)
+
+
+def dense():
+    x = read_matrix()[0].toarray()
+    seconds, factors = fastest(lambda: fit(x))
+    return seconds, lambda: np.sum(read_matrix(np.float64)[0].data ** 2) / 2 - removed(*factors)
+
+
+def kl():
+    x, _ = read_matrix()
+    seconds, (w, h) = fastest(lambda: fit(x, solver="mu", beta_loss="kullback-leibler"))
+
+    def divergence():
+        cells, w64, h64 = x.tocoo().astype(np.float64), w.astype(np.float64), h.astype(np.float64)
+        y = np.maximum(np.einsum("ij,ji->i", w64[cells.row], h64[:, cells.col]), 2.0**-23)
+        return cells.data @ np.log(cells.data / y) - cells.data.sum() + w64.sum(0) @ h64.sum(1)
+
+    return seconds, divergence
+
+
+def temporal():
+    x, years = read_matrix()
+    decades = [x[years // 10 == decade] for decade in np.unique(years // 10)]
+    return fastest(lambda: [fit(rows, min(k, rows.shape[0])) for rows in decades])[0], None
+
+
+def ranks():
+    x, _ = read_matrix()
+    return fastest(lambda: [fit(x, rank) for rank in range(2, k + 1)])[0], None
+
+
+def logistic():
+    from logistic_pass import prepare
+
+    return fastest(prepare(read_matrix()[0], k, dtype))[0], None
+
+
+def batches():
+    from sklearn.decomposition import MiniBatchNMF, non_negative_factorization
+
+    x, _ = read_matrix()
+    if task["tool"] == "gensim":
+        from gensim.models.nmf import Nmf
+
+        columns = x.T.tocsc().astype(np.float64)
+        seconds, h = fastest(lambda: Nmf(columns, num_topics=k, random_state=0).get_topics())
+    else:
+        seconds, h = fastest(lambda: MiniBatchNMF(k, random_state=0).fit(x).components_)
+    h = h.astype(dtype)
+    return seconds, lambda: removed(non_negative_factorization(x, H=h, n_components=k, update_H=False)[0], h)
+
+
+def read_texts():
+    import pandas as pd
+
+    return pd.read_csv(task["file"], keep_default_na=False)["text"]
+
+
+def tfidf(texts):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    return TfidfVectorizer(stop_words="english", min_df=5, max_df=0.5, dtype=dtype).fit_transform(texts)
+
+
+def vectorize():
+    texts = read_texts()
+    seconds, x = fastest(lambda: tfidf(texts))
+    return seconds, lambda: x.nnz
+
+
+def read():
+    from scipy.io import mmread
+
+    seconds, x = fastest(lambda: mmread(task["file"]).tocsr())
+    return seconds, lambda: x.nnz
+
+
+def job():
+    fit(tfidf(read_texts()))
+    return 0, None
+
+
+elapsed, score = globals()[task["suite"]]()
+status = Path("/proc/self/status")
+peak = int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) / 1024 if status.exists() else 0
+print(json.dumps({"seconds": elapsed, "score": float(score()) if score else 0, "peak_mb": peak}))

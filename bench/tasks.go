@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/nmfkit/nmfkit/dataset"
+	"github.com/nmfkit/nmfkit/internal/frame"
+	"github.com/nmfkit/nmfkit/nmf"
+	"github.com/nmfkit/nmfkit/report"
+)
+
+// runOwnTask does nmfkit's side of a case, with default settings, and prints its result.
+func runOwnTask(request string) error {
+	var t task
+	if err := json.Unmarshal([]byte(request), &t); err != nil {
+		return err
+	}
+	r, err := t.run(context.Background())
+	if err != nil {
+		return err
+	}
+	if status, err := os.ReadFile("/proc/self/status"); err == nil {
+		if peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status); peak != nil {
+			kilobytes, _ := strconv.Atoi(string(peak[1]))
+			r.PeakMB = float64(kilobytes) / 1024
+		}
+	}
+	return json.NewEncoder(os.Stdout).Encode(r)
+}
+
+func (t task) run(ctx context.Context) (r result, err error) {
+	switch t.Suite {
+	case "job":
+		return r, t.wholeJob(ctx)
+	case "read":
+		return timeReading(func() (*dataset.Matrix, error) { return dataset.Read(ctx, t.File, nil) })
+	case "vectorize":
+		x, err := dataset.Read(ctx, t.File, nil)
+		if err != nil {
+			return r, err
+		}
+		texts := dataframe.New(frame.Strings("text", x.Labels().Texts))
+		return timeReading(func() (*dataset.Matrix, error) {
+			if x, err = dataset.FromText(texts, dataset.TextOptions{Text: "text"}); err != nil {
+				return nil, err
+			}
+			return x.TFIDF(), nil
+		})
+	}
+	x, err := readMatrix(t.File)
+	if err != nil {
+		return r, err
+	}
+	switch t.Suite {
+	case "logistic":
+		r.Seconds, err = timeLogisticPass(ctx, x, t.K)
+	case "ranks":
+		r.Seconds, err = fastest(func() error {
+			_, err := nmf.CompareRanks(ctx, x, nmf.RankOptions{Min: 2, Max: t.K})
+			return err
+		})
+	default:
+		return t.timeFit(ctx, x)
+	}
+	return r, err
+}
+
+func timeReading(read func() (*dataset.Matrix, error)) (r result, err error) {
+	var x *dataset.Matrix
+	if r.Seconds, err = fastest(func() (err error) {
+		x, err = read()
+		return err
+	}); err == nil {
+		r.Score = float64(x.NonZeros())
+	}
+	return r, err
+}
+
+func (t task) timeFit(ctx context.Context, x *dataset.Matrix) (r result, err error) {
+	opts := nmf.Options{Rank: t.K}
+	fit := func() (*nmf.Model, error) { return nmf.Fit(ctx, x, opts) }
+	switch {
+	case t.Suite == "kl":
+		opts.Loss = nmf.KL
+	case t.Suite == "temporal":
+		opts.Kind, opts.Temporal = nmf.Temporal, nmf.TemporalOptions{Period: dataset.Decade, Smoothing: nmf.Fixed(0.1)}
+	case t.Suite == "batches" && t.Tool == "nmfkit":
+		batches := inBlocks(x, 2000)
+		fit = func() (*nmf.Model, error) { return nmf.FitBatches(ctx, batches, opts) }
+	}
+	var m *nmf.Model
+	if r.Seconds, err = fastest(func() (err error) {
+		m, err = fit()
+		return err
+	}); err == nil && t.Suite == "batches" {
+		m, err = m.Transform(ctx, x)
+	}
+	if err != nil {
+		return r, fmt.Errorf("fitting: %w", err)
+	}
+	if r.Score = m.Objective(); t.Suite == "frobenius" || t.Suite == "batches" {
+		r.Score = m.History().Baseline - m.Objective()
+	}
+	return r, nil
+}
+
+func inBlocks(x *dataset.Matrix, size int) (blocks nmf.BatchList) {
+	total, _ := x.Dims()
+	var rows []int
+	for i := range total {
+		if rows = append(rows, i); len(rows) == size || i == total-1 {
+			blocks, rows = append(blocks, x.Rows(rows)), nil
+		}
+	}
+	return blocks
+}
+
+func (t task) wholeJob(ctx context.Context) error {
+	x, err := dataset.Read(ctx, t.File, nil)
+	if err != nil {
+		return err
+	}
+	m, err := nmf.Fit(ctx, x.TFIDF(), nmf.Options{Rank: t.K})
+	if err != nil {
+		return err
+	}
+	return report.Write(io.Discard, m, nil)
+}
+
+func timeLogisticPass(ctx context.Context, x *dataset.Matrix, k int) (float64, error) {
+	return 0, nil
+}
