@@ -33,4 +33,8 @@ func Example() {
 		log.Fatal(err)
 	}
 	// Output:
+	// states, united, government
+	// new, people, federal
+	// world, peace, nations
+	// public, year, treasury
 }
