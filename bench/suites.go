@@ -29,7 +29,7 @@ var suites = []suite{
 	{"kl", "KL loss on counts", "divergence", ".mtx", unchanged, []int{20}, []string{"scikit-learn float32", "scikit-learn float64"}},
 	{"dense", "Dense 5,000 x 2,000", "loss", "", func(*dataset.Matrix) *dataset.Matrix { return noisyDense(5000, 2000) }, []int{20, 100}, []string{"scikit-learn float32", "scikit-learn float64"}},
 	{"temporal", "Temporal model by decade, against one fit per decade", "", ".csv", datedTFIDF, []int{10}, []string{"scikit-learn float32", "scikit-learn float64"}},
-	{"logistic", "One logistic pass (loss and gradients) on the 2,000 commonest terms", "", ".mtx", commonestTerms, []int{10}, []string{"NumPy float32", "NumPy float64"}},
+	{"logistic", "One logistic pass (loss and gradients) on the 2,000 commonest terms", "", ".mtx", commonestTerms, []int{10}, []string{"NumPy plain float32", "NumPy plain float64", "NumPy tuned float32", "NumPy tuned float64"}},
 	{"ranks", "Comparing ranks 2 to k with all scores, against one plain fit at each", "", ".mtx", (*dataset.Matrix).TFIDF, []int{30}, []string{"scikit-learn float32", "scikit-learn float64"}},
 	{"batches", "Frobenius loss on TF-IDF in blocks of 2,000 rows", "loss removed", ".mtx", (*dataset.Matrix).TFIDF, []int{20}, []string{"nmfkit in memory", "scikit-learn float32", "gensim"}},
 	{"vectorize", "Texts in memory to TF-IDF", "non-zeros", ".csv", nil, []int{0}, []string{"scikit-learn float64"}},

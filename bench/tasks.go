@@ -13,6 +13,8 @@ import (
 
 	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/frame"
+	"github.com/nmfkit/nmfkit/internal/solver/logistic"
+	"github.com/nmfkit/nmfkit/internal/sparse"
 	"github.com/nmfkit/nmfkit/nmf"
 	"github.com/nmfkit/nmfkit/report"
 )
@@ -136,5 +138,16 @@ func (t task) wholeJob(ctx context.Context) error {
 }
 
 func timeLogisticPass(ctx context.Context, x *dataset.Matrix, k int) (float64, error) {
-	return 0, nil
+	m, err := nmf.Fit(ctx, x, nmf.Options{Kind: nmf.Logistic, Rank: k, MaxIter: 5})
+	if err != nil {
+		return 0, err
+	}
+	var cells sparse.Matrix[float64]
+	cells.Rows, cells.Cols = x.Dims()
+	cells.Start, cells.Index, cells.Value = x.CSR()
+	pass := logistic.NewPass(logistic.NewData(&cells, 0), logistic.Factors{W: m.W(), H: m.H(), Intercept: m.Intercept()}, 0)
+	return fastest(func() error {
+		pass()
+		return nil
+	})
 }

@@ -42,15 +42,7 @@ func (m *Matrix) T() mat.Matrix { return mat.Transpose{Matrix: m} }
 func (m *Matrix) NonZeros() int { return len(m.cells.Value) - m.Missing() }
 
 // Missing counts the missing cells.
-func (m *Matrix) Missing() int {
-	n := 0
-	for _, v := range m.cells.Value {
-		if math.IsNaN(v) {
-			n++
-		}
-	}
-	return n
-}
+func (m *Matrix) Missing() int { return sparse.CountMissing(m.cells) }
 
 // IsBinary reports whether every cell is 0, 1 or missing.
 func (m *Matrix) IsBinary() bool {

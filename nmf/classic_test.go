@@ -210,6 +210,16 @@ func TestEveryStartRecoversPlantedTopics(t *testing.T) {
 	}
 }
 
+func TestNearExactFitReportsItsTrueLoss(t *testing.T) {
+	x := cellsBy(90, 70, func(rng *rand.Rand, i, j int) float64 { return float64((i+1)*(j+1)) * (1 + 1e-7*rng.NormFloat64()) })
+	m := mustFit(x, Options{Rank: 1})
+	var errs mat.Dense
+	errs.Sub(x, productOf(m.W(), m.H()))
+	if want := math.Pow(mat.Norm(&errs, 2), 2) / 2; math.Abs(m.Objective()-want) > 1e-6*want || want > 1e-13*m.History().Baseline {
+		t.Errorf("objective %v, recomputed %v, baseline %v", m.Objective(), want, m.History().Baseline)
+	}
+}
+
 func TestUnitsChangeNoTopic(t *testing.T) {
 	x := blockCounts(120, 90, Options{})
 	for _, opts := range []Options{{}, {Loss: KL}, {Penalty: Penalty{L1W: 0.1, L1H: 0.1, L2H: 0.1}}, {Loss: KL, Penalty: Penalty{L1W: 0.1, L2W: 0.1}}} {

@@ -162,7 +162,7 @@ func (b *block) losses(ctx context.Context, m *Model, periods []int, penalty cla
 		losses, _ := logistic.RowLosses(logistic.NewData(b.hidden, threads), logistic.Factors{W: w, H: hidden[0], Intercept: hiddenIntercept}, threads)
 		return losses, nil
 	}
-	return residual.Losses(b.hidden, w, hidden, periods, residual.Loss{Beta: beta}, threads), nil
+	return residual.Losses(b.hidden, w, hidden, periods, beta, threads), nil
 }
 
 // weightPrior keeps least squares from guessing wildly at a topic whose main

@@ -47,12 +47,12 @@ func (m *Model) rowResiduals() *residuals {
 			loss, baseline := logistic.RowLosses(m.tiles(), m.logisticFactors(), threads)
 			return &residuals{loss, baseline}
 		}
-		loss := residual.Loss{Beta: m.settings.beta()}
+		beta := m.settings.beta()
 		topics, index := []*mat.Dense{m.h}, []int(nil)
 		if m.timeline != nil {
 			topics, index = m.periodH, m.timeline.Index
 		}
-		return &residuals{residual.Losses(x, m.w, topics, index, loss, threads), residual.Baselines(x, loss, threads)}
+		return &residuals{residual.Losses(x, m.w, topics, index, beta, threads), residual.Baselines(x, beta, threads)}
 	})
 }
 

@@ -43,10 +43,16 @@ func Dense[T Float](f simd.Matrix[T], scale float64, threads int) *mat.Dense {
 
 // FromTopics returns H, topics by terms, as a factor with a column per topic.
 func FromTopics(h *mat.Dense, threads int) simd.Matrix[float64] {
-	src := View(h)
-	out := simd.NewMatrix[float64](src.Cols, src.Rows)
-	parallel.Ranges(threads, out.Rows, 256, func(_, lo, hi int) { simd.Transpose(out.Slice(lo, hi), src.Columns(lo, hi)) })
+	k, terms := h.Dims()
+	out := simd.NewMatrix[float64](terms, k)
+	SetFromTopics(out, h, threads)
 	return out
+}
+
+// SetFromTopics is FromTopics into dst.
+func SetFromTopics(dst simd.Matrix[float64], h *mat.Dense, threads int) {
+	src := View(h)
+	parallel.Ranges(threads, dst.Rows, 256, func(_, lo, hi int) { simd.Transpose(dst.Slice(lo, hi), src.Columns(lo, hi)) })
 }
 
 // ToTopics undoes FromTopics.

@@ -1,4 +1,4 @@
-// Package residual splits a model's loss by row, in double precision.
+// Package residual splits a beta divergence by row, in double precision.
 package residual
 
 import (
@@ -6,60 +6,51 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/parallel"
 	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
-// Loss is a beta divergence.
-type Loss struct{ Beta float64 }
-
-func (l Loss) isFrobenius() bool { return l.Beta == 2 }
-
-func (l Loss) isKL() bool { return l.Beta == 1 }
+const frobenius, kl, itakuraSaito = 2, 1, 0
 
 // cell returns the loss of fitting y to x.
-func (l Loss) cell(x, y float64) float64 {
-	switch b := l.Beta; {
-	case b == 2:
+func cell(x, y, beta float64) float64 {
+	switch {
+	case beta == frobenius:
 		return (x - y) * (x - y) / 2
-	case x == 0 && b == 1:
-		return y
-	case x == 0 && b > 0:
-		return math.Pow(y, b) / b
-	case x == 0: // Infinite, which is why a fit refuses zeros under such a loss.
+	case x == 0 && beta > 0 && y > 0:
+		return simd.Pow(y, beta) / beta
+	case x == 0: // Infinite for a beta up to zero, which is why such a fit refuses zeros.
 		return 0
 	}
 	y = max(y, x*1e-16) // A cell that no topic reaches has a large loss, not an infinite one.
-	switch b := l.Beta; b {
-	case 1:
+	switch beta {
+	case kl:
 		return x*math.Log(x/y) - x + y
-	case 0:
+	case itakuraSaito:
 		return x/y - math.Log(x/y) - 1
-	default:
-		return (math.Pow(x, b) + math.Pow(y, b-1)*((b-1)*y-b*x)) / (b * (b - 1))
 	}
+	return (simd.Pow(x, beta) + simd.Pow(y, beta-1)*((beta-1)*y-beta*x)) / (beta * (beta - 1))
 }
 
-const blockRows = 256
+const blockRows = 64
 
 // Baselines returns each row's loss without topics: against zeros under the
 // Frobenius loss, and otherwise against the best constant for all of x.
-func Baselines(x *sparse.Matrix[float64], loss Loss, threads int) []float64 {
+func Baselines(x *sparse.Matrix[float64], beta float64, threads int) []float64 {
 	constant := 0.0
-	if !loss.isFrobenius() {
-		observed := float64(x.Rows) * float64(x.Cols)
-		for _, v := range x.Value {
+	if beta != frobenius {
+		total := linalg.SumValues(x, threads, func(v float64) float64 {
 			if math.IsNaN(v) {
-				observed--
-			} else {
-				constant += v
+				return 0
 			}
-		}
-		constant /= max(observed, 1)
+			return v
+		})
+		constant = total / max(1, float64(x.Rows)*float64(x.Cols)-float64(sparse.CountMissing(x)))
 	}
-	losses, ofZero, ofOne := make([]float64, x.Rows), loss.cell(0, constant), loss.cell(1, constant)
-	parallel.Ranges(threads, x.Rows, blockRows, func(_, lo, hi int) {
+	losses, ofZero, ofOne := make([]float64, x.Rows), cell(0, constant, beta), cell(1, constant, beta)
+	parallel.Ranges(threads, x.Rows, 4*blockRows, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			_, value := x.Row(i)
 			sum := float64(x.Cols-len(value)) * ofZero
@@ -67,7 +58,7 @@ func Baselines(x *sparse.Matrix[float64], loss Loss, threads int) []float64 {
 				if v == 1 { // Most counts are.
 					sum += ofOne
 				} else if v > 0 {
-					sum += loss.cell(v, constant)
+					sum += cell(v, constant, beta)
 				}
 			}
 			losses[i] = sum
@@ -79,7 +70,7 @@ func Baselines(x *sparse.Matrix[float64], loss Loss, threads int) []float64 {
 // Losses returns the loss of each row of x, without its missing cells. Row i is
 // fitted by row i of w times topics[index[i]], or topics[0] if index is nil.
 // Frobenius and KL losses cost time by the stored cells, the others by all cells.
-func Losses(x *sparse.Matrix[float64], w *mat.Dense, topics []*mat.Dense, index []int, loss Loss, threads int) []float64 {
+func Losses(x *sparse.Matrix[float64], w *mat.Dense, topics []*mat.Dense, index []int, beta float64, threads int) []float64 {
 	members := make([][]int, len(topics))
 	for i := range x.Rows {
 		p := 0
@@ -88,24 +79,21 @@ func Losses(x *sparse.Matrix[float64], w *mat.Dense, topics []*mat.Dense, index 
 		}
 		members[p] = append(members[p], i)
 	}
-	_, k := w.Dims()
-	losses, fits := make([]float64, x.Rows), make([]*fit, parallel.Threads(threads))
-	parallel.For(threads, len(topics), func(worker, p int) {
+	losses := make([]float64, x.Rows)
+	// The threads go to the periods if there are many, and otherwise to each period's rows.
+	outer, inner := 1, threads
+	if len(topics) >= 2*parallel.Threads(threads) {
+		outer, inner = threads, 1
+	}
+	fits := make([]fit, parallel.Threads(outer))
+	parallel.For(outer, len(topics), func(worker, p int) {
 		if len(members[p]) == 0 {
 			return
 		}
-		if fits[worker] == nil {
-			fits[worker] = &fit{loss: loss, x: x, terms: simd.NewMatrix[float64](x.Cols, k), gram: simd.NewMatrix[float64](k, k)}
-		}
-		f := fits[worker]
-		f.use(topics[p])
-		scratch := make([][]float64, parallel.Threads(threads))
-		parallel.Ranges(threads, len(members[p]), blockRows, func(worker, lo, hi int) {
-			weights := simd.NewMatrix[float64](1, k)
-			for _, i := range members[p][lo:hi] {
-				copy(weights.Row(0), w.RawRowView(i))
-				losses[i] = max(0, f.row(i, weights, &scratch[worker]))
-			}
+		f := &fits[worker]
+		f.use(x, topics[p], beta, inner)
+		parallel.Ranges(inner, len(members[p]), blockRows, func(worker, lo, hi int) {
+			f.measure(losses, members[p][lo:hi], w, &f.scratch[worker])
 		})
 	})
 	return losses
@@ -113,85 +101,93 @@ func Losses(x *sparse.Matrix[float64], w *mat.Dense, topics []*mat.Dense, index 
 
 // fit is one H, laid out for measuring rows.
 type fit struct {
-	loss   Loss
-	x      *sparse.Matrix[float64]
-	terms  simd.Matrix[float64] // H'
-	gram   simd.Matrix[float64] // H H', for the Frobenius loss
-	totals []float64            // of the rows of H, for KL
-	h      simd.Matrix[float64] // for the other losses
+	x           *sparse.Matrix[float64]
+	beta        float64
+	terms, gram simd.Matrix[float64] // H' and H H'
+	totals      []float64            // of the rows of H
+	scratch     []scratch            // per worker
 }
 
-func (f *fit) use(h *mat.Dense) {
-	raw := h.RawMatrix()
-	simd.Transpose(f.terms, simd.Matrix[float64]{Rows: raw.Rows, Cols: raw.Cols, Stride: raw.Stride, Data: raw.Data})
-	switch {
-	case f.loss.isFrobenius():
-		simd.MultiplyTransposed(simd.Replace, f.gram, f.terms, f.terms)
-	case f.loss.isKL():
-		f.totals = make([]float64, raw.Rows)
-		for t := range f.totals {
-			for _, v := range h.RawRowView(t) {
-				f.totals[t] += v
+type scratch struct {
+	weights, pulls simd.Matrix[float64]
+	fitted         []float64
+	everyColumn    sparse.Matrix[float64]
+}
+
+func (f *fit) use(x *sparse.Matrix[float64], h *mat.Dense, beta float64, threads int) {
+	if k, _ := h.Dims(); f.x == nil {
+		*f = fit{x: x, beta: beta, terms: simd.NewMatrix[float64](x.Cols, k), scratch: make([]scratch, parallel.Threads(threads))}
+	}
+	linalg.SetFromTopics(f.terms, h, threads)
+	moments := linalg.MomentsOf(f.terms, threads)
+	f.gram, f.totals = linalg.Convert[float64](moments.GramMatrix(), 1, 1), moments.Sums
+}
+
+func (f *fit) measure(losses []float64, rows []int, w *mat.Dense, s *scratch) {
+	if s.weights.Data == nil {
+		s.weights, s.pulls = simd.NewMatrix[float64](blockRows, f.terms.Cols), simd.NewMatrix[float64](blockRows, f.terms.Cols)
+	}
+	for r, i := range rows {
+		copy(s.weights.Row(r), w.RawRowView(i))
+	}
+	if f.beta == frobenius {
+		simd.Multiply(simd.Replace, s.pulls, s.weights, f.gram)
+	}
+	for r, i := range rows {
+		weights, stored := s.weights.Slice(r, r+1), f.x.Start[i+1]-f.x.Start[i]
+		if f.beta == frobenius || f.beta == kl {
+			loss, ofZeros := f.byStoredCells(i, weights, s.pulls.Row(r), s)
+			// A near-exact fit leaves that difference few digits. It is worth a visit to every cell if they are not too many.
+			if losses[i] = max(loss, 0); loss > 1e-8*ofZeros || f.x.Cols > 64*stored {
+				continue
 			}
 		}
-	default:
-		f.h = simd.NewMatrix[float64](raw.Rows, raw.Cols)
-		simd.Transpose(f.h, f.terms)
+		losses[i] = f.byEveryCell(i, weights, s)
 	}
 }
 
-func (f *fit) row(i int, weights simd.Matrix[float64], scratch *[]float64) float64 {
-	// The loss that a row of zeros would have has a closed form, and the stored cells correct it.
-	sum := 0.0
-	switch w := weights.Row(0); {
-	case f.loss.isFrobenius():
-		for t, weight := range w {
-			if weight > 0 {
-				sum += weight * simd.Dot(f.gram.Row(t), w) / 2
-			}
-		}
-	case f.loss.isKL():
-		sum = simd.Dot(f.totals, w)
-	default:
-		return f.everyCell(i, weights, scratch)
-	}
-	*scratch = simd.Dots(*scratch, f.x, i, weights, f.terms)
+// byStoredCells starts from the loss that a row of zeros would have, which has a closed form, and corrects it.
+func (f *fit) byStoredCells(i int, weights simd.Matrix[float64], pull []float64, s *scratch) (loss, ofZeros float64) {
+	s.fitted = simd.Dots(s.fitted, f.x, i, weights, f.terms)
 	_, value := f.x.Row(i)
-	if f.loss.isFrobenius() {
-		for p, y := range *scratch {
+	if f.beta == frobenius {
+		ofZeros = simd.Dot(pull, weights.Row(0)) / 2
+		for p, y := range s.fitted {
 			if v := value[p]; v > 0 {
-				sum += v * (v/2 - y)
+				loss += v * (v/2 - y)
 			} else {
-				sum -= y * y / 2
+				loss -= y * y / 2
 			}
 		}
-		return sum
+		return ofZeros + loss, ofZeros
 	}
-	for p, y := range *scratch {
-		if sum -= y; value[p] > 0 {
-			sum += f.loss.cell(value[p], y)
+	ofZeros = simd.Dot(f.totals, weights.Row(0))
+	for p, y := range s.fitted {
+		if loss -= y; value[p] > 0 {
+			loss += cell(value[p], y, kl)
 		}
 	}
-	return sum
+	return ofZeros + loss, ofZeros
 }
 
-func (f *fit) everyCell(i int, weights simd.Matrix[float64], scratch *[]float64) float64 {
-	if *scratch == nil {
-		*scratch = make([]float64, f.h.Stride)
+func (f *fit) byEveryCell(i int, weights simd.Matrix[float64], s *scratch) float64 {
+	if s.everyColumn.Index == nil {
+		s.everyColumn = sparse.Matrix[float64]{Rows: 1, Cols: f.x.Cols, Start: []int{0, f.x.Cols}, Index: make([]int32, f.x.Cols)}
+		for j := range s.everyColumn.Index {
+			s.everyColumn.Index[j] = int32(j)
+		}
 	}
-	fitted := simd.Matrix[float64]{Rows: 1, Cols: f.h.Cols, Stride: f.h.Stride, Data: *scratch}
-	simd.Multiply(simd.Replace, fitted, weights, f.h)
+	s.fitted = simd.Dots(s.fitted, &s.everyColumn, 0, weights, f.terms)
 	index, value := f.x.Row(i)
-	sum, p := 0.0, 0
-	for j, y := range fitted.Row(0) {
+	sum := 0.0
+	for j, y := range s.fitted {
 		x := 0.0
-		if p < len(index) && int(index[p]) == j {
-			x = value[p]
-			p++
+		if len(index) > 0 && int(index[0]) == j {
+			x, index, value = value[0], index[1:], value[1:]
 		}
 		if !math.IsNaN(x) {
-			sum += f.loss.cell(x, y)
+			sum += cell(x, y, f.beta)
 		}
 	}
-	return sum
+	return max(sum, 0)
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/nmfkit/nmfkit/internal/parallel"
 )
 
@@ -128,12 +130,21 @@ func (m *Matrix[T]) Filter(keep func(row int, column int32, value T) bool) *Matr
 	return out
 }
 
+// CountMissing counts the NaN entries of a matrix that has no negative ones.
+func CountMissing(m *Matrix[float64]) int {
+	return int(parallel.Sum(0, len(m.Value), 1<<17, func(_, lo, hi int) float64 {
+		if !math.IsNaN(floats.Sum(m.Value[lo:hi])) { // far quicker than a look at each
+			return 0
+		}
+		return float64(floats.Count(math.IsNaN, m.Value[lo:hi]))
+	}))
+}
+
 // SplitMissing returns the entries that are numbers, and those that are missing. The second is nil if none is.
-func (m *Matrix[T]) SplitMissing() (observed, missing *Matrix[T]) {
-	isMissing := func(v T) bool { return math.IsNaN(float64(v)) }
-	if !slices.ContainsFunc(m.Value, isMissing) {
+func SplitMissing(m *Matrix[float64]) (observed, missing *Matrix[float64]) {
+	if CountMissing(m) == 0 {
 		return m, nil
 	}
-	return m.Filter(func(_ int, _ int32, v T) bool { return !isMissing(v) }),
-		m.Filter(func(_ int, _ int32, v T) bool { return isMissing(v) })
+	return m.Filter(func(_ int, _ int32, v float64) bool { return !math.IsNaN(v) }),
+		m.Filter(func(_ int, _ int32, v float64) bool { return math.IsNaN(v) })
 }

@@ -33,7 +33,7 @@ type Data struct {
 
 // NewData takes the NaN entries of x as missing.
 func NewData(x *sparse.Matrix[float64], beta float64) Data {
-	observed, missing := x.SplitMissing()
+	observed, missing := sparse.SplitMissing(x)
 	return Data{X: observed, Missing: missing, Beta: beta, whole: x}
 }
 

@@ -13,10 +13,10 @@ func (d Data) Baseline(threads int) float64 {
 	if d.Beta == Frobenius {
 		return linalg.SquaredNorm(d.X, threads) / 2
 	}
-	return floats.Sum(residual.Baselines(d.whole, residual.Loss{Beta: d.Beta}, threads))
+	return floats.Sum(residual.Baselines(d.whole, d.Beta, threads))
 }
 
 // Loss returns the loss of WH, in double precision.
 func (d Data) Loss(w, h *mat.Dense, threads int) float64 {
-	return floats.Sum(residual.Losses(d.whole, w, []*mat.Dense{h}, nil, residual.Loss{Beta: d.Beta}, threads))
+	return floats.Sum(residual.Losses(d.whole, w, []*mat.Dense{h}, nil, d.Beta, threads))
 }

@@ -35,7 +35,7 @@ func (d Data) Weights(ctx context.Context, periodH []*mat.Dense, penalty classic
 
 // Loss returns the part of the objective that measures the fit.
 func (d Data) Loss(w *mat.Dense, periodH []*mat.Dense, threads int) float64 {
-	return sum(residual.Losses(d.X, w, periodH, d.Index, residual.Loss{Beta: classic.Frobenius}, threads))
+	return sum(residual.Losses(d.X, w, periodH, d.Index, classic.Frobenius, threads))
 }
 
 // Sizes returns the sums of the columns of w within each period, indexed by period and topic.
