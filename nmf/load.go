@@ -136,6 +136,8 @@ func (m *Model) inconsistency() string {
 		return "intercepts"
 	case (m.Kind() == Logistic) != (m.Evaluation() != nil), m.history.Metric != nil && len(m.history.Metric.Values) != m.Iterations():
 		return "scores of the probabilities"
+	case m.Kind() == Temporal && (m.settings.Temporal.Smoothing == nil || m.settings.Temporal.Sparsity == nil):
+		return "settings"
 	case m.Kind() == Temporal && (!isTimelineOf(m.timeline, rows) || !m.receiversFit()):
 		return "periods"
 	}

@@ -153,9 +153,14 @@ func TestADamagedFileIsRefused(t *testing.T) {
 		_, err := readBytes(repack(members, c.resum))
 		wantFailure(t, err, c.want)
 	}
-	members := membersOf(file)
+	members := membersOf(bytesOf(everyKind(t)["temporal"]))
+	members[manifestFile] = bytes.Replace(members[manifestFile], []byte(`"sparsity":`), []byte(`"other":`), 1)
+	_, err := readBytes(repack(members, true))
+	wantFailure(t, err, "its settings")
+
+	members = membersOf(file)
 	delete(members, residualsFile)
-	_, err := readBytes(repack(members, false))
+	_, err = readBytes(repack(members, false))
 	wantFailure(t, err, "residuals.npy is missing")
 }
 

@@ -62,7 +62,7 @@ func showCommand() *cobra.Command {
 		Use:     "show TABLE MODEL",
 		Short:   "Print one of a saved model's tables as CSV",
 		Long:    long,
-		Example: "nmfreport show terms out -n 20 --relevance 0.6\nnmfreport show similar out --id 1941a-3\nnmfreport show shares out --by party",
+		Example: "nmfreport show terms out -n 20 --relevance 0.6\nnmfreport show similar out --id 1941a-003\nnmfreport show shares out --by party",
 	}, func(_ context.Context, words []string) (err error) {
 		at := slices.Index(names, strings.ToLower(words[0]))
 		if at < 0 {
