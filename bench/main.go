@@ -28,16 +28,19 @@ func main() {
 	peers := flag.String("peers", "", "conda environment with the peers (default: one that micromamba makes in the user's cache)")
 	task := flag.String("task", "", "run one of nmfkit's tasks, given as JSON (used by bench itself)")
 	zipf := flag.Int("zipf", 0, "write DIR/zipf.mtx with this many documents of 100 terms each, and exit")
+	features := flag.Int("features", 0, "time each feature on this many generated documents and on ten times as many, and exit; -inputs picks features")
 	flag.Parse()
 	var err error
 	switch {
 	case *task != "":
 		err = runOwnTask(*task)
+	case *features > 0:
+		err = timeFeatures(*features, *inputs)
 	case flag.NArg() != 1:
 		flag.Usage()
 		os.Exit(2)
 	case *zipf > 0:
-		err = writeZipf(filepath.Join(flag.Arg(0), "zipf.mtx"), *zipf)
+		err = writeFile(filepath.Join(flag.Arg(0), "zipf.mtx"), zipfCorpus{documents: *zipf, terms: 100_000, topics: 50, length: 100}.writeMarket)
 	default:
 		if *only != "all" {
 			names = strings.Split(*only, ",")

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -109,46 +107,4 @@ func commonestTerms(x *dataset.Matrix) *dataset.Matrix {
 	}
 	narrow, _, err := x.Recipe().Apply(kept, x)
 	return must(narrow, err).Binary()
-}
-
-// writeZipf writes documents of 100 distinct terms out of 100,000. Each draws on
-// two of 50 topics, which reorder all but the commonest terms of one Zipf law.
-func writeZipf(path string, documents int) error {
-	const terms, perDocument, topics, shared = 100_000, 100, 50, 20
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	out, rng := bufio.NewWriterSize(file, 1<<20), rand.New(rand.NewPCG(3, 4))
-	orders := make([][]int, topics)
-	for t := range orders {
-		orders[t] = make([]int, terms)
-		for j := range orders[t] {
-			orders[t][j] = j
-		}
-		// Shuffling within bands of rank keeps the whole corpus close to a Zipf law too.
-		for lo := shared; lo < terms; lo *= 16 {
-			band := orders[t][lo:min(terms, 16*lo)]
-			rng.Shuffle(len(band), func(a, b int) { band[a], band[b] = band[b], band[a] })
-		}
-	}
-	fmt.Fprintf(out, "%%%%MatrixMarket matrix coordinate integer general\n%d %d %d\n", documents, terms, documents*perDocument)
-	counts := make([]int, terms)
-	for i := range documents {
-		pair := [3]int{rng.IntN(topics), rng.IntN(topics)}
-		pair[2] = pair[0]
-		var used []int
-		for len(used) < perDocument {
-			j := orders[pair[rng.IntN(3)]][int(math.Pow(terms+1, rng.Float64()))-1]
-			if counts[j]++; counts[j] == 1 {
-				used = append(used, j)
-			}
-		}
-		slices.Sort(used)
-		for _, j := range used {
-			fmt.Fprintln(out, i+1, j+1, counts[j])
-			counts[j] = 0
-		}
-	}
-	return errors.Join(out.Flush(), file.Close())
 }
