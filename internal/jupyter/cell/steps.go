@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// CheckArgument, in place of a connection file, makes the kernel import its packages and exit.
+// CheckArgument takes the place of a connection file, to make the kernel import its packages and exit.
 const CheckArgument = "check-imports"
 
 // Step is what runs at once: a statement, an expression, or neighbouring
