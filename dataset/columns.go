@@ -19,6 +19,7 @@ var (
 	// Where a table has several times, the finer and more complete come first.
 	timeNames = nameList("date,datetime,timestamp,time,created at,published,period,wave,year,t,timestep,snapshot,quarter,month,week,day,hour," +
 		"data,fecha,datum,дата,日期,日付,ano,año,anno,année,annee,jahr,jaar,год,yr")
+	calendarNames   = nameList("time,period,quarter,month,week,day,data,дата,日期,日付")
 	yearNames       = nameList("year,ano,año,anno,année,annee,jahr,jaar,год,yr")
 	termColumnNames = nameList("term,word,token,lemma,ngram,bigram,feature,item,product,movie,gene,variable,column,col,j")
 	valueNames      = nameList("count,counts,n,weight,value,freq,frequency,tf,rating,score,amount,quantity,w,v,x")
@@ -44,6 +45,7 @@ type column struct {
 	index int
 	key   string
 	taken bool // by a role
+	ticks bool // a mark is 1, and a blank 0
 
 	blanks, missing, numbers, flags, others int     // cells of each class
 	words                                   float64 // in a cell, on average, among those that have any
@@ -74,7 +76,29 @@ func profile(t *table.Table) []*column {
 		c.words = float64(words) / float64(max(1, min(c.others, measuredCells)))
 		columns[j] = c
 	}
+	findTicks(columns)
 	return columns
+}
+
+func isTick(s string) bool {
+	return slices.Contains([]string{"x", "X", "×", "✓", "✔", "✔\ufe0f", "✅", "☑"}, strings.TrimSpace(s))
+}
+
+// findTicks takes for flags the columns of a checklist, whose cells are ticked or blank.
+func findTicks(columns []*column) {
+	ticked := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool {
+		return c.others == 0 || c.others < c.filled() || slices.ContainsFunc(c.values(), func(s string) bool { return !isTick(s) })
+	})
+	if len(ticked) < 2 || !slices.ContainsFunc(ticked, func(c *column) bool { return c.blanks > 0 }) {
+		return
+	}
+	for _, c := range columns {
+		// A column with no tick so far belongs to the list if it lies within it.
+		if _, has := slices.BinarySearchFunc(ticked, c.index, func(c *column, index int) int { return c.index - index }); has ||
+			c.blanks == len(c.table.Sample) && c.index > ticked[0].index && c.index < ticked[len(ticked)-1].index {
+			c.ticks, c.flags, c.others, c.blanks = true, c.others+c.blanks, 0, 0
+		}
+	}
 }
 
 func (c *column) name() string { return c.table.ColumnName(c.index) }
@@ -231,15 +255,16 @@ func (c *column) hasDateName() bool {
 	return slices.ContainsFunc([]string{"date", "datum", "fecha", "stamp", "created", "published"}, func(part string) bool { return strings.Contains(c.key, part) })
 }
 
-// isLargeTime reports whether the numbers are like 20200331, 1,790, Unix times or, under the name of a date, spreadsheet dates.
+// isLargeTime reports whether the numbers are like 20200331, 1,790, Unix times or, under a name that suits them, spreadsheet dates.
 func (c *column) isLargeTime() bool {
 	least := 8
 	if c.hasDateName() {
 		least = 5
 	}
+	onCalendar := c.rank(calendarNames) >= 0
 	return !slices.ContainsFunc(c.values(), func(s string) bool {
 		_, isYear := cell.GroupedYear(s)
-		return !isYear && len(s)-len(strings.TrimLeft(s, "0123456789")) < least
+		return !isYear && (!onCalendar || !cell.IsRecentSerial(s)) && len(s)-len(strings.TrimLeft(s, "0123456789")) < least
 	})
 }
 

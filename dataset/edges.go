@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
@@ -28,6 +29,9 @@ func (p *plan) readEdges() error {
 		source, sourceErr := p.nodeOf(row, p.source)
 		target, targetErr := p.nodeOf(row, p.target)
 		weight, err := p.valueOf(row, p.value)
+		if p.mutual != nil && !p.opts.Undirected && !saysUndirected(row.Cells[p.mutual.index]) {
+			return p.table.CellError(row.Line, p.mutual.index, errors.New("the edges above are undirected and this one is not: add --undirected, or --ignore the column to read all as directed"))
+		}
 		list.entries.Add(list.nodes.number(source), list.nodes.number(target), weight)
 		if p.time != nil {
 			list.timeOf = append(list.timeOf, list.times.number(p.timeOf(row)))
@@ -43,18 +47,32 @@ func (p *plan) readEdges() error {
 	for e, source := range list.entries.Row {
 		list.entries.Row[e], list.entries.Col[e] = ranks[source], ranks[list.entries.Col[e]]
 	}
-	p.recipe.Undirected = p.opts.Undirected || p.opts.Recipe != nil && p.opts.Recipe.Undirected
-	if !p.recipe.Undirected {
-		p.note("edges are directed (--undirected)")
-		if list.isOneSided() {
-			p.warn("every edge is listed in one direction only, by the order of the nodes' names: if contacts are mutual, add --undirected")
-		}
-	}
+	p.chooseDirection(&list)
 	timeline, err := p.edgePeriods(&list)
 	if err != nil {
 		return err
 	}
 	return p.addEdges(&list.entries, timeline)
+}
+
+func saysUndirected(s string) bool { return strings.EqualFold(strings.TrimSpace(s), "undirected") }
+
+// chooseDirection follows the option, the model or the file's own word. The order of
+// the pairs does not decide, since citations and other acyclic networks are one-sided too.
+func (p *plan) chooseDirection(list *edgeList) {
+	switch o := &p.opts; {
+	case o.Undirected || o.Recipe != nil && o.Recipe.Undirected:
+		p.recipe.Undirected = true
+	case p.mutual != nil && o.Recipe == nil:
+		p.recipe.Undirected = true
+		p.note("edges are undirected, as column %s says (--ignore)", p.mutual.name())
+	default:
+		p.note("edges are directed (--undirected)")
+		if o.Recipe == nil && list.isOneSided() {
+			p.warn("each pair is listed in one direction only, in the order of the nodes' names, as mutual ties usually are: " +
+				"add --undirected unless the edges really point one way, or each node lacks the ties that name it second")
+		}
+	}
 }
 
 // nodeOf returns the name of a node. Where nodes are numbered, NA is a gap,
@@ -76,12 +94,14 @@ func (p *plan) nodeOf(row table.Row, c *column) (string, error) {
 	return name, nil
 }
 
-// isOneSided reports whether a sizeable network lists each pair with the lesser node first, as undirected ones often do.
+// isOneSided reports whether a sizeable network lists each pair with the lesser node always first or always last, as undirected ones often do.
 func (l *edgeList) isOneSided() bool {
 	const sizeable = 20
 	isTarget := make([]bool, len(l.nodes.names))
+	var rises, falls bool
 	for e, target := range l.entries.Col {
-		if isTarget[target] = true; l.entries.Row[e] > target {
+		rises, falls = rises || l.entries.Row[e] < target, falls || l.entries.Row[e] > target
+		if isTarget[target] = true; rises && falls {
 			return false
 		}
 	}

@@ -54,7 +54,11 @@ func textFormat(name string, head []byte) Format {
 		return MatrixMarket
 	case ext == ".jsonl" || ext == ".ndjson" || ext == ".json" || bytes.HasPrefix(bytes.TrimPrefix(start, []byte("[")), []byte(`{"`)):
 		return JSONLines
-	case (ext == ".txt" || ext == ".text" || ext == ".md") && !table.IsDelimited(head):
+	case ext == ".txt" || ext == ".text" || ext == ".md":
+		if !table.IsDelimited(head) {
+			return PlainText
+		}
+	case ext != ".csv" && ext != ".tsv" && table.IsProse(head):
 		return PlainText
 	}
 	return CSV

@@ -36,6 +36,8 @@ func (p *plan) chooseLayout() (Layout, error) {
 		return TextLayout, nil
 	case source != nil && features <= fewFeatures || p.opts.Undirected && features <= fewFeatures:
 		return EdgeLayout, nil
+	case p.isNumberedPairs():
+		return EdgeLayout, nil
 	case p.hasLongNames(features):
 		return LongLayout, nil
 	}
@@ -49,6 +51,16 @@ func (p *plan) chooseLayout() (Layout, error) {
 		return TextLayout, nil
 	}
 	return WideLayout, nil
+}
+
+// isNumberedPairs reports whether the table is just two unnamed columns of node numbers, as SNAP and NetworkX write.
+func (p *plan) isNumberedPairs() bool {
+	const enough = 5 // rows
+	if p.table.Named || len(p.columns) != 2 || len(p.table.Sample) < enough || p.id != nil || p.value != nil {
+		return false
+	}
+	sources, targets := p.columns[0].wholes(), p.columns[1].wholes()
+	return slices.ContainsFunc(sources, func(node int64) bool { return slices.Contains(targets, node) })
 }
 
 // hasLongNames reports whether the columns are named like those of a long table.

@@ -157,7 +157,7 @@ func (rd *reading) readText(in *input, format Format, path string) error {
 	case MatrixMarket:
 		return rd.readMarket(text, path)
 	case JSONLines:
-		return rd.openedTable(table.JSON(text, head))
+		return rd.openedTable(table.JSON(text, head, rd.tableOptions()))
 	case PlainText:
 		return rd.openedTable(table.Lines(text))
 	default:

@@ -19,6 +19,7 @@ type plan struct {
 	layout  Layout
 
 	id, time, term, value, source, target *column
+	mutual                                *column // says of each edge that it is undirected, as Gephi's "Type" does
 	texts, metadata, features             []*column
 	indexes                               []*column // row names that R or pandas added
 

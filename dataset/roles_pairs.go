@@ -63,6 +63,9 @@ func (p *plan) planEdges() error {
 	p.fill(&p.target, o.Target, target)
 	p.fill(&p.value, o.Value, p.named(valueNames, (*column).isNumeric))
 	p.fillTime(namedTime)
+	p.fill(&p.mutual, "", p.first(func(c *column) bool {
+		return c.others == len(p.table.Sample) && !slices.ContainsFunc(c.values(), func(s string) bool { return !saysUndirected(s) })
+	}))
 	for _, role := range []**column{&p.source, &p.target} {
 		p.fill(role, "", p.first(anyColumn))
 	}

@@ -99,7 +99,7 @@ func (p *plan) prepare() error {
 	if c := p.time; c != nil {
 		p.rows.times = &cell.Times{
 			Order: cell.Order(o.DateOrder), Format: o.TimeFormat,
-			NamedDate: c.hasDateName(), NamedYear: c.rank(yearNames) >= 0,
+			NamedDate: c.hasDateName(), NamedTime: c.rank(calendarNames) >= 0, NamedYear: c.rank(yearNames) >= 0,
 		}
 		p.labels.Period = o.Period
 	}
@@ -220,10 +220,12 @@ func (p *plan) valueOf(row table.Row, c *column) (float64, error) {
 	switch {
 	case err == nil:
 		err = assemble.CheckValue(v)
+	case c.ticks && isTick(text):
+		return 1, nil
 	case errors.Is(err, cell.ErrNotNumber):
 		err = fmt.Errorf("%.40q is not a number: correct it, write NA if it is unknown, or leave the column out (--metadata or --ignore)", text)
 	case !errors.Is(err, cell.ErrBlank):
-	case p.opts.Blank == BlankZero:
+	case p.opts.Blank == BlankZero || c.ticks && p.opts.Blank == AutoBlank:
 		return 0, nil
 	case p.opts.Blank == BlankMissing:
 		return math.NaN(), nil

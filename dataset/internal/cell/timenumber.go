@@ -24,7 +24,9 @@ var numberForms = [...]numberForm{
 	{"yyyymm", "", parseLayout("200601"), between(1800_01, 2100_00)},
 	{"yyyymmddhhmmss", "", parseLayout("20060102150405"), between(1800e10, 2100e10)},
 	{"year.month", "year.month", parseYearMonth, between(1000, 2200)},
-	{"spreadsheet", "spreadsheet dates", parseSerial, func(t *Times, v float64) bool { return t.NamedDate && v >= 10_000 && v < 80_000 }},
+	{"spreadsheet", "spreadsheet dates", parseSerial, func(t *Times, v float64) bool {
+		return t.NamedDate && v >= 10_000 && v < 80_000 || t.NamedTime && isRecentSerial(v)
+	}},
 	{"unix", "Unix seconds", parseUnix(1), between(1e8, 1e10)},
 	{"unix-ms", "Unix milliseconds", parseUnix(1e3), between(1e11, 1e13)},
 	{"unix-us", "Unix microseconds", parseUnix(1e6), between(1e14, 1e16)},
@@ -71,6 +73,15 @@ func parseLayout(layout string) func(string, float64) (time.Time, bool) {
 func parseYearMonth(text string, _ float64) (time.Time, bool) {
 	t, err := time.Parse("2006.1", text)
 	return t, err == nil
+}
+
+// isRecentSerial reports whether a number, as a spreadsheet date, is from 1970 to 2049.
+func isRecentSerial(days float64) bool { return days >= 25_569 && days < 54_789 }
+
+// IsRecentSerial reports whether a cell may be a spreadsheet date from 1970 to 2049.
+func IsRecentSerial(s string) bool {
+	days, ok := parseTimeNumber(s)
+	return ok && isRecentSerial(days)
 }
 
 func parseSerial(_ string, days float64) (time.Time, bool) {

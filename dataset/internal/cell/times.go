@@ -23,8 +23,8 @@ type Times struct {
 	Order Order
 	// Format is a layout in Go's or strftime's notation, one of the names in numberForms, or empty to work it out.
 	Format string
-	// NamedDate and NamedYear say what the column's name suggests its numbers are.
-	NamedDate, NamedYear bool
+	// These say what the column's name suggests its numbers are. A time may be a date or a plain number.
+	NamedDate, NamedTime, NamedYear bool
 
 	last                        string // runs of one time are common
 	lastTime                    time.Time

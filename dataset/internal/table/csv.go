@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/csv"
 	"errors"
@@ -15,6 +16,9 @@ import (
 // CSV reads delimited text, of which head is the start.
 func CSV(r io.Reader, head []byte, o Options) (*Table, error) {
 	t := &Table{Unit: "line"}
+	if unescaped, ok := withDoubledQuotes(head, o.Separator); ok {
+		r, head = doubledQuotes{bufio.NewReader(r)}, unescaped
+	}
 	separator := o.Separator
 	if separator == 0 {
 		if separator, _ = detectSeparator(head); separator != ',' {
@@ -88,6 +92,11 @@ func (d *delimited) splitLeniently(raw []byte) []string {
 	line := strings.Trim(string(raw), "\r\n")
 	if isMultiline(line) {
 		return nil
+	}
+	if strings.Contains(line, escapedQuote) { // The first of them may come after the head.
+		if cells, err := newParser(strings.NewReader(strings.ReplaceAll(line, escapedQuote, `""`)), d.separator).Read(); err == nil {
+			return cells
+		}
 	}
 	parser := newParser(strings.NewReader(line), d.separator)
 	parser.LazyQuotes = true

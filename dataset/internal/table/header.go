@@ -59,6 +59,11 @@ func (t *Table) startBelowTitle(o Options) error {
 		t.Header, t.next = make([]string, max(width, extent(rows[0].Cells))), replay(rows, rest)
 		return t.start(nil)
 	}
+	// Qualtrics puts each question's wording, and then its own code for it, below the names.
+	if len(rows) > 2 && strings.HasPrefix(rows[2].Cells[0], `{"ImportId"`) {
+		t.Notes = append(t.Notes, fmt.Sprintf("%ss %d and %d describe a survey's questions, and are skipped", t.Unit, rows[1].Line, rows[2].Line))
+		rows = slices.Delete(rows, 1, 3)
+	}
 	t.next = replay(rows[1:], rest)
 	return t.start(t.fullHeader(rows))
 }
@@ -126,7 +131,7 @@ func (t *Table) findHeader(rows []Row, width int, o Options) int {
 	const reach = 10
 	for i := first + 1; i < min(first+reach, len(rows)-1) && names(rows[first], o) < 2; i++ {
 		row := rows[i]
-		if extent(row.Cells) < width || hasValues(row) {
+		if extent(row.Cells) < width || hasValues(row) || namesRecur(rows, i, o) {
 			continue
 		}
 		afterGap := row.Line > rows[i-1].Line+1 && !slices.ContainsFunc(rows[i-1].Cells, isMultiline)
@@ -150,12 +155,39 @@ func isComment(row Row, width int) bool {
 // names counts the usual column names among the first cells of a row.
 func names(row Row, o Options) int {
 	n := 0
-	for _, c := range row.Cells[:min(len(row.Cells), 20)] {
-		if len(c) < 40 && o.IsName(c) {
+	for _, c := range row.Cells[:min(len(row.Cells), namedCells)] {
+		if isName(c, o) {
 			n++
 		}
 	}
 	return n
+}
+
+const namedCells = 20
+
+// isName leaves out "no", which is an answer more often than it is short for "number".
+func isName(s string, o Options) bool {
+	return len(s) < 40 && o.IsName(s) && cell.Classify(s) != cell.Flag
+}
+
+// namesRecur reports whether the usual names in a row are only values of their columns, as "student" or "comment" can be.
+func namesRecur(rows []Row, i int, o Options) bool {
+	found := false
+	for j, c := range rows[i].Cells[:min(len(rows[i].Cells), namedCells)] {
+		if isName(c, o) {
+			if found = true; !recurs(rows, rows[i], c, j) {
+				return false
+			}
+		}
+	}
+	return found
+}
+
+// recurs reports whether a column holds a value in some row that is not a copy of the given one.
+func recurs(rows []Row, given Row, value string, column int) bool {
+	return slices.ContainsFunc(rows, func(row Row) bool {
+		return column < len(row.Cells) && row.Cells[column] == value && !slices.Equal(row.Cells, given.Cells)
+	})
 }
 
 func isValue(s string) bool { return cell.Classify(s) == cell.Number || cell.IsDate(s) }
@@ -166,7 +198,7 @@ func hasValues(row Row) bool { return slices.ContainsFunc(row.Cells, isValue) }
 // puts a word above any column of numbers or dates.
 func (t *Table) looksLikeData(rows []Row, o Options) (bool, error) {
 	top := rows[0].Cells[:extent(rows[0].Cells)]
-	if strings.TrimSpace(top[0]) == "" || o.IsName(top[0]) || names(rows[0], o) > 0 && !hasValues(rows[0]) {
+	if strings.TrimSpace(top[0]) == "" || isName(top[0], o) || names(rows[0], o) > 0 && !hasValues(rows[0]) {
 		return false, nil
 	}
 	below := rows[min(1, len(rows)-1)].Cells
@@ -175,16 +207,20 @@ func (t *Table) looksLikeData(rows []Row, o Options) (bool, error) {
 		switch {
 		case isValue(name):
 			values = append(values, strings.TrimSpace(name))
-		case j < len(below) && isValue(below[j]) && cell.Classify(name) == cell.Other:
+		case j < len(below) && isValue(below[j]) && (cell.Classify(name) == cell.Other || cell.Classify(name) == cell.Flag):
 			return false, nil
 		}
 	}
 	unsure := t.Errorf(rows[0].Line, "this may be a header or the first row of data: add --header-line %d or --no-header", rows[0].Line)
 	if len(values) == 0 {
+		// In pairs, such as a label and a text or the ends of an edge, the values come again.
+		if len(top) == 2 && (recurs(rows, rows[0], top[0], 0) || recurs(rows, rows[0], top[0], 1) || recurs(rows, rows[0], top[1], 0) || recurs(rows, rows[0], top[1], 1)) {
+			return true, nil
+		}
 		if slices.ContainsFunc(top, isStatement) {
 			return false, unsure
 		}
-		return !slices.ContainsFunc(top, func(s string) bool { return cell.Classify(s) != cell.Flag }), nil
+		return isAnswers(top), nil
 	}
 	if !slices.ContainsFunc(values, func(s string) bool { return !cell.IsDate(s) }) && !slices.ContainsFunc(below, cell.IsDate) {
 		return false, nil // a column for each date
@@ -200,6 +236,15 @@ func (t *Table) looksLikeData(rows []Row, o Options) (bool, error) {
 		return false, unsure
 	}
 	return true, nil
+}
+
+// isAnswers reports whether cells are all yes, no or missing, apart from a name before three or more.
+func isAnswers(cells []string) bool {
+	if len(cells) > 3 {
+		cells = cells[1:]
+	}
+	isFlag := func(s string) bool { return cell.Classify(s) == cell.Flag }
+	return slices.ContainsFunc(cells, isFlag) && !slices.ContainsFunc(cells, func(s string) bool { return !isFlag(s) && !cell.IsAbsent(s) })
 }
 
 // isStatement reports whether a cell is more like a document than like a column name or a survey question.

@@ -15,14 +15,17 @@ import (
 	"github.com/nmfkit/nmfkit/dataset/internal/cell"
 )
 
-// JSON reads one object a line, or an array of objects. The columns are the
-// fields of the first objects, with nested ones named as in "user.name".
-func JSON(r io.Reader, head []byte) (*Table, error) {
+// JSON reads one object a line, an array of objects or texts, or one object that holds a table. The
+// columns are the fields of the first objects, with nested ones named as in "user.name".
+func JSON(r io.Reader, head []byte, options Options) (*Table, error) {
 	t := &Table{Unit: "line", Numbers: cell.Numbers{Mark: '.'}, padded: true, generated: true}
-	o := &objects{table: t, columns: map[string]int{}, next: filledLines(r)}
+	o := &objects{table: t, columns: map[string]int{}, next: filledLines(r), isName: options.IsName}
 	head = bytes.TrimSpace(head)
 	if first, _, whole := bytes.Cut(head, []byte("\n")); bytes.HasPrefix(head, []byte("[")) || whole && len(bytes.TrimSpace(first)) == 1 {
 		t.Unit, o.next = "record", jsonValues(r, head[0] == '[')
+	}
+	if err := o.unwrap(); err != nil {
+		return nil, err
 	}
 	rows, err := sample(o.row)
 	if err != nil {
@@ -66,6 +69,7 @@ func jsonValues(r io.Reader, inArray bool) func() (string, int, error) {
 type objects struct {
 	table   *Table
 	next    func() (string, int, error)
+	isName  func(string) bool
 	header  []string
 	columns map[string]int // -1 for a field that came too late
 	closed  bool
@@ -76,6 +80,9 @@ func (o *objects) row() (Row, error) {
 	text, line, err := o.next()
 	if err != nil {
 		return Row{}, err
+	}
+	if o.table.Unit == "record" && text[0] == '"' {
+		text = `{"text":` + text + "}"
 	}
 	object := gjson.Parse(text)
 	if !object.IsObject() || !isValidJSON(text) {

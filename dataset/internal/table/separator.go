@@ -12,12 +12,24 @@ const HeadSize = 256 << 10
 
 // IsDelimited reports whether the start of a .txt file is a table rather than lines of prose.
 func IsDelimited(head []byte) bool {
+	head, _ = withDoubledQuotes(head, 0)
 	separator, share := detectSeparator(head)
 	first, _, _ := bytes.Cut(head, []byte("\n"))
 	if separator == '\t' || separator == ' ' {
 		return share > 0.5
 	}
 	return share >= 1 && !bytes.Contains(first, []byte(string(separator)+" "))
+}
+
+// IsProse reports whether the start of a file, whose name does not tell, is a sentence and then lines that no separator splits evenly.
+func IsProse(head []byte) bool {
+	const sentence = 6 // words
+	first, _, _ := bytes.Cut(head, []byte("\n"))
+	if len(bytes.Fields(first)) < sentence || bytes.ContainsAny(first[:1], `#"`) {
+		return false
+	}
+	_, share := detectSeparator(head)
+	return share < 0.5
 }
 
 // detectSeparator returns the separator that gives the largest share of rows one same width.

@@ -203,7 +203,7 @@ func (a *Analyzer) Find(text string, terms []string) []Match {
 	}
 	var spans []span
 	var keys []string
-	for _, s := range segment(nil, text) {
+	for _, s := range segment(nil, withoutMarkup(text)) {
 		if _, key, ok := a.analyze(text[s.start:s.end]); ok {
 			spans, keys = append(spans, s), append(keys, key)
 		}

@@ -219,6 +219,7 @@ type termStat struct {
 func (w *worker) count(b *batch) {
 	b.entries.Resize(0)
 	for i, text := range b.texts {
+		text = withoutMarkup(unescaped(text))
 		w.spans = segment(w.spans[:0], text)
 		w.addWords(text, w.spans)
 		w.emit(&b.entries, b.firstRow+int32(i))
