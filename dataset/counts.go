@@ -119,5 +119,6 @@ func (p *plan) readLong() error {
 		return cmp.Or(err, entries.Add(current, terms.number(term), v))
 	})
 	p.labels.Terms, p.places = sortNames(terms.names, compareNaturally)
+	p.warnOfLookalikes("terms")
 	return cmp.Or(err, entries.Flush())
 }

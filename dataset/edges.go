@@ -44,6 +44,7 @@ func (p *plan) readEdges() error {
 	var ranks []int32
 	p.labels.Kind = Network
 	p.labels.Terms, ranks = sortNames(list.nodes.names, compareNaturally)
+	p.warnOfLookalikes("nodes")
 	for e, source := range list.entries.Row {
 		list.entries.Row[e], list.entries.Col[e] = ranks[source], ranks[list.entries.Col[e]]
 	}

@@ -77,6 +77,8 @@ func TestEdgesAsProgramsExportThem(t *testing.T) {
 		{name: "Gephi, directed", content: strings.ReplaceAll(gephi, "Und", "D")},
 		{name: "Gephi, overruled", content: gephi, opts: ReadOptions{Ignore: parts("Type")}},
 		{name: "Gephi, mixed", content: gephi + strings.Repeat("a,c,Undirected\n", 1000) + "c,d,Directed\n", fails: parts("line 1004", "--undirected")},
+		{name: "a node in two cases", content: "from,to\na,b\nB,c\n", want: "B c=1 | a b=1", remark: `nodes "B" and "b"`},
+		{name: "a term with a stop", content: "id,term\na,cat\na,cat.\n", want: "a cat=1 cat.=1", remark: `terms "cat" and "cat."`},
 		{name: "numbers", content: "# A graph\n3 1\n1 2\n2 3\n3 4\n4 1\n", want: "1 2=1 | 2 3=1 | 3 1=1 4=1 | 4 1=1"},
 		{name: "names", content: "ann,bob\nbob,cy\nann,cy\n", want: "ann bob=1 cy=1 | bob cy=1"},
 	})

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A numbering gives each distinct name a number, in order of appearance.
@@ -64,4 +66,18 @@ func firstRepeat(names []string) (first, second int, found bool) {
 func isDistinct(names []string) bool {
 	_, _, repeats := firstRepeat(names)
 	return !repeats
+}
+
+// warnOfLookalikes names a pair of the matrix's columns that may be one name typed in two ways.
+func (p *plan) warnOfLookalikes(what string) {
+	keys := make([]string, len(p.labels.Terms))
+	for j, name := range p.labels.Terms {
+		keys[j] = strings.ToLower(norm.NFKC.String(strings.TrimSuffix(name, ".")))
+	}
+	if slices.Equal(keys, p.labels.Terms) {
+		return
+	}
+	if first, second, found := firstRepeat(keys); found {
+		p.warn("the %s %.40q and %.40q are kept apart: spell them alike if they are the same", what, p.labels.Terms[first], p.labels.Terms[second])
+	}
 }
