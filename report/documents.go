@@ -6,6 +6,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/spell"
+	"github.com/nmfkit/nmfkit/nmf"
 )
 
 // How many rows stand for a topic, with excerpts and without.
@@ -25,6 +26,24 @@ func (s *study) documentsShown() int {
 	default:
 		return listedRows
 	}
+}
+
+// rankDocuments passes over copies of a text, such as retweets and form letters.
+func (s *study) rankDocuments() [][]nmf.Document {
+	if s.labels.Kind != dataset.Texts {
+		return s.RankDocuments(s.documentsShown())
+	}
+	ranked := s.RankDocuments(nmf.StoredDocuments)
+	for t, documents := range ranked {
+		quoted := map[string]bool{}
+		documents = slices.DeleteFunc(documents, func(d nmf.Document) bool {
+			isCopy := quoted[d.Excerpt]
+			quoted[d.Excerpt] = d.Excerpt != ""
+			return isCopy
+		})
+		ranked[t] = documents[:min(len(documents), s.documentsShown())]
+	}
+	return ranked
 }
 
 // topDocuments lists the rows that best stand for topic t, from 0.

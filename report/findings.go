@@ -103,20 +103,25 @@ func (s *study) superlatives() (list []highlight) {
 }
 
 // mostMarked highlights, of the topics whose trend has a shape, the one with the highest peak.
-// A rising topic must peak in the later half, and a falling one in the earlier, or the card would contradict itself.
 func (s *study) mostMarked(shape nmf.Shape, label string) []highlight {
 	var (
 		found   []highlight
 		highest float64
 	)
 	for t, trend := range s.periods.Trends {
-		late := 2*trend.Peak >= len(s.periods.Names)
-		if peak := s.periods.Share[t][trend.Peak]; trend.Shape == shape && late == (shape == nmf.Rising) && peak > highest {
+		if peak := s.periods.Share[t][trend.Peak]; trend.Shape == shape && s.peakSuits(trend) && peak > highest {
 			detail := fmt.Sprintf("%s at its peak (%s), against %s overall.", spell.Percent(peak), s.periods.Names[trend.Peak], spell.Percent(s.shares[t]))
 			found, highest = []highlight{{Label: label, Topic: s.mention(t), Detail: detail}}, peak
 		}
 	}
 	return found
+}
+
+// peakSuits reports whether a trend's peak can be named beside its shape. A steady topic's would be
+// chance, and a rising topic must peak in the later half and a falling one in the earlier.
+func (s *study) peakSuits(trend nmf.Trend) bool {
+	late := 2*trend.Peak >= len(s.periods.Names)
+	return trend.Shape != nmf.Steady && (trend.Shape != nmf.Rising || late) && (trend.Shape != nmf.Falling || !late)
 }
 
 // closestPair needs at least two topics.
@@ -149,8 +154,8 @@ func (s *study) trend(t int) *trend {
 	}
 	course := s.periods.Trends[t]
 	out := &trend{Shape: shapeWords[course.Shape], Peak: s.periods.Names[course.Peak], PeakIndex: course.Peak}
-	if course.Shape == nmf.Steady {
-		out.Peak = "" // it would be chance
+	if !s.peakSuits(course) {
+		out.Peak = ""
 	}
 	out.Line, out.Area = sparkline(s.periods.Share[t], s.periods.Counts)
 	return out

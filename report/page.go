@@ -82,7 +82,7 @@ func (s *study) measure() error {
 	always(func() { s.quality = s.TopicQuality() })
 	always(func() { s.outliers = s.Outliers(quotedDocuments) })
 	always(func() { s.similarity = s.TopicSimilarity() })
-	always(func() { s.documents = s.RankDocuments(s.documentsShown()) })
+	always(func() { s.documents = s.rankDocuments() })
 	always(func() { templates() })
 	if s.labels.Times != nil {
 		s.later(func() error {
