@@ -2,7 +2,6 @@ package nmf
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/go-gota/gota/dataframe"
 	"gonum.org/v1/gonum/floats"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/internal/frame"
 	"github.com/nmfkit/nmfkit/internal/parallel"
+	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/top"
 )
 
@@ -30,7 +30,7 @@ func (m *Model) RankDocuments(n int) [][]Document {
 	parallel.For(m.settings.Threads, m.Rank(), func(_, t int) {
 		for _, e := range heaviest[t].Best() {
 			i := e.Index
-			ranked[t] = append(ranked[t], Document{i, m.labels.IDs[i], e.Value, e.Value / sumOf(m.w.RawRowView(i)), m.excerpt(i)})
+			ranked[t] = append(ranked[t], Document{i, m.labels.IDs[i], e.Value, e.Value / simd.Sum(m.w.RawRowView(i)), m.excerpt(i)})
 		}
 	})
 	return ranked
@@ -128,7 +128,7 @@ func (m *Model) Reconstruct(rows ...int) (*mat.Dense, error) {
 		addTopics(row, m.w.RawRowView(rows[r]), m.topicsOf(rows[r]))
 		if m.Kind() == Logistic {
 			for j, z := range row {
-				row[j] = 1 / (1 + math.Exp(-z-m.interceptOf(j)))
+				row[j] = simd.Sigmoid(z + m.interceptOf(j))
 			}
 		}
 	})

@@ -64,7 +64,7 @@ func (e *exam) dealColumns(leastSquares bool, rng *rand.Rand) []cut {
 	// A column that dominates the squares, as a stop word does in raw counts, is always
 	// shown. Otherwise the comparison would only ask which rank predicts that column.
 	const dominantShare, timesAverage = 0.02, 10
-	limit := max(dominantShare, timesAverage/float64(cols)) * sumOf(e.squares)
+	limit := max(dominantShare, timesAverage/float64(cols)) * simd.Sum(e.squares)
 	dominates := func(j int) bool { return e.squares[j] > limit }
 	for b, c := range cuts {
 		for _, j := range c.held {
@@ -94,7 +94,7 @@ func (e *exam) measureColumns() {
 			cells++
 		}
 	}
-	floats.AddConst(sumOf(e.profile)/cells/2, e.profile) // half a typical cell
+	floats.AddConst(simd.Sum(e.profile)/cells/2, e.profile) // half a typical cell
 	normalized(e.profile)
 }
 
@@ -190,7 +190,7 @@ func (e *exam) newWeightPrior(m *Model) *weightPrior {
 		// Missing cells and a fit short of its optimum spoil the difference, hence the floor and the rescaling.
 		p.noise[j] = max(squares-simd.Dot(weighted.Row(j), terms.Row(j)), unexplained*squares/10)
 	}
-	floats.Scale(unexplained*sumOf(e.squares), normalized(p.noise))
+	floats.Scale(unexplained*simd.Sum(e.squares), normalized(p.noise))
 	return p
 }
 

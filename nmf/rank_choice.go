@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/nmfkit/nmfkit/internal/simd"
 )
 
 // heldOutLoss is one model's loss on the rows that each cut held out.
@@ -26,7 +28,7 @@ func (l *heldOutLoss) add(f int, rows []int, losses []float64) {
 		l.byRow[i] += losses[r] / l.rounds
 	}
 	l.byCut[f] = meanOf(losses)
-	l.mean += sumOf(losses) / l.rounds / float64(len(l.byRow))
+	l.mean += simd.Sum(losses) / l.rounds / float64(len(l.byRow))
 }
 
 func byMeanLoss(a, b *heldOutLoss) int { return cmp.Compare(a.mean, b.mean) }

@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/nmfkit/nmfkit/internal/simd"
 )
 
 // TopicShares returns each topic's share of the data: its column sum of W over the sum of W.
@@ -33,27 +35,17 @@ func rowShares(a *mat.Dense) *mat.Dense {
 func rowSums(a *mat.Dense) []float64 {
 	sums := make([]float64, a.RawMatrix().Rows)
 	for i := range sums {
-		sums[i] = sumOf(a.RawRowView(i))
+		sums[i] = simd.Sum(a.RawRowView(i))
 	}
 	return sums
 }
 
 // normalized divides values by their sum, in place, unless all are zero.
 func normalized(values []float64) []float64 {
-	if total := sumOf(values); total > 0 {
+	if total := simd.Sum(values); total > 0 {
 		for i := range values {
 			values[i] /= total
 		}
 	}
 	return values
-}
-
-// sumOf adds values in order. The last bit of floats.Sum depends on where a
-// slice lies in memory, which would set a loaded model apart from the saved one.
-func sumOf(values []float64) float64 {
-	sum := 0.0
-	for _, v := range values {
-		sum += v
-	}
-	return sum
 }

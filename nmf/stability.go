@@ -17,6 +17,7 @@ import (
 	"github.com/nmfkit/nmfkit/internal/frame"
 	"github.com/nmfkit/nmfkit/internal/match"
 	"github.com/nmfkit/nmfkit/internal/parallel"
+	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
@@ -245,7 +246,7 @@ func (t *stabilityTally) result() *Stability {
 	return s
 }
 
-func meanOf(values []float64) float64 { return sumOf(values) / float64(len(values)) }
+func meanOf(values []float64) float64 { return simd.Sum(values) / float64(len(values)) }
 
 func meanOfRows(rows [][]float64) []float64 {
 	sums := make([]float64, len(rows[0]))

@@ -119,6 +119,6 @@ func (s *survey) baseline(beta float64) float64 {
 	if beta == classic.Frobenius {
 		return s.squares / 2
 	}
-	total := sumOf(s.termTotals)
+	total := simd.Sum(s.termTotals)
 	return s.entropy - total*math.Log(total/(float64(s.Rows)*float64(len(s.terms))))
 }

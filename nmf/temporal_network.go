@@ -8,6 +8,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/parallel"
+	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/solver/temporal"
 )
 
@@ -88,7 +89,7 @@ func (m *Model) membership() *Membership {
 }
 
 func strongest(ties []float64) (community int, share float64) {
-	total := sumOf(ties)
+	total := simd.Sum(ties)
 	if total == 0 {
 		return 0, 0
 	}

@@ -64,7 +64,7 @@ func (m *Model) PeriodTerms(topic, n int) ([][]Term, error) {
 	parallel.For(m.settings.Threads, len(periods), func(_, p int) {
 		t := periods[p]
 		weights := m.periodH[t].RawRowView(topic - 1)
-		total := sumOf(weights)
+		total := simd.Sum(weights)
 		for _, j := range top.Indices(weights, n) {
 			terms[t] = append(terms[t], Term{j, m.labels.Terms[j], weights[j], weights[j] / total, overall[j], weights[j]})
 		}

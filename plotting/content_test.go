@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/nmfkit/nmfkit/dataset"
+	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/specimen"
 	"github.com/nmfkit/nmfkit/internal/spell"
 	"github.com/nmfkit/nmfkit/nmf"
@@ -175,12 +176,12 @@ func TestLogisticFigures(t *testing.T) {
 	if probe, rows := values(t, Loss(m)); probe.Rows[2] != "Constant baseline" || math.Abs(rows[2][0]/m.History().Baseline-1) > 1e-5 {
 		t.Errorf("the curves are %q, and the last starts at %v", probe.Rows, rows[2][0])
 	}
-	if _, rows := values(t, Calibration(m)); sum(rows[1]) != 6000 || rows[0][0] > 5 || rows[0][len(rows[0])-1] < 70 {
+	if _, rows := values(t, Calibration(m)); simd.Sum(rows[1]) != 6000 || rows[0][0] > 5 || rows[0][len(rows[0])-1] < 70 {
 		t.Errorf("the observed rates and the cells are %v", rows)
 	}
 	f := Predictions(m)
 	wantTexts(t, f, "Observed 1 ("+spell.Int(m.NonZeros())+" cells)")
-	if _, ones := values(t, f); sum(ones[0][10:]) < 90 || sum(ones[0]) > 102 {
+	if _, ones := values(t, f); simd.Sum(ones[0][10:]) < 90 || simd.Sum(ones[0]) > 102 {
 		t.Errorf("the ones are predicted at %v", ones[0])
 	}
 	if err := Calibration(textModel(t)).Err(); err == nil || !strings.Contains(err.Error(), "--model logistic") {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/parallel"
+	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/spell"
 	"github.com/nmfkit/nmfkit/nmf"
 	"github.com/nmfkit/nmfkit/plotting/internal/chart"
@@ -160,7 +161,7 @@ func meanRow(w *mat.Dense, rows []int, asShares bool) []float64 {
 	for _, row := range rows {
 		weights, divisor := w.RawRowView(row), float64(len(rows))
 		if asShares {
-			divisor *= sum(weights)
+			divisor *= simd.Sum(weights)
 		}
 		if divisor > 0 {
 			floats.AddScaled(mean, 1/divisor, weights)
@@ -188,7 +189,7 @@ func byMainTopic(w *mat.Dense) []int {
 			weights := w.RawRowView(i)
 			keys[i] = k * grades
 			if main := floats.MaxIdx(weights); weights[main] > 0 {
-				keys[i] = main*grades + int((grades-1)*(1-weights[main]/sum(weights)))
+				keys[i] = main*grades + int((grades-1)*(1-weights[main]/simd.Sum(weights)))
 			}
 		}
 	})
@@ -205,12 +206,4 @@ func byMainTopic(w *mat.Dense) []int {
 		next[key]++
 	}
 	return order
-}
-
-// sum adds in order. The last bit of floats.Sum depends on where a slice lies in memory, and could tip a colour.
-func sum(values []float64) (total float64) {
-	for _, v := range values {
-		total += v
-	}
-	return total
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/spell"
 	"github.com/nmfkit/nmfkit/nmf"
 	"github.com/nmfkit/nmfkit/plotting/internal/canvas"
@@ -61,7 +62,7 @@ func Predictions(m *nmf.Model) *Figure {
 			for _, b := range e.Bins {
 				columns.X, columns.Y, names = append(columns.X, (b.Low+b.High)/2), append(columns.Y, count(b)), append(names, binName(b))
 			}
-			total := sum(columns.Y)
+			total := simd.Sum(columns.Y)
 			for i := range columns.Y {
 				columns.Y[i] /= max(total, 1)
 			}

@@ -71,3 +71,12 @@ func Dot[T Float](x, y []T) float64 {
 	}
 	return sum + odd
 }
+
+// Sum adds values in order. The last bit of gonum's floats.Sum depends on where
+// a slice lies in memory, so it can differ between runs, or after a model is loaded.
+func Sum(values []float64) (total float64) {
+	for _, v := range values {
+		total += v
+	}
+	return total
+}

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"math"
+
+	"github.com/nmfkit/nmfkit/internal/simd"
 )
 
 // ErrDiverged reports an objective that is no longer a finite number.
@@ -61,7 +63,7 @@ func (t *Trace) Run(ctx context.Context, c Control, converged Rule, step func() 
 			return err
 		}
 		parts := step()
-		objective := total(parts)
+		objective := simd.Sum(parts)
 		if math.IsNaN(objective) || math.IsInf(objective, 0) {
 			return ErrDiverged
 		}
@@ -78,16 +80,8 @@ func (t *Trace) Run(ctx context.Context, c Control, converged Rule, step func() 
 // or recomputed their objective in double precision.
 func (t *Trace) Amend(parts []float64) {
 	last := len(t.Objective) - 1
-	t.Objective[last], t.Parts[last] = total(parts), parts
+	t.Objective[last], t.Parts[last] = simd.Sum(parts), parts
 }
 
 // Last returns the final objective.
 func (t *Trace) Last() float64 { return t.Objective[len(t.Objective)-1] }
-
-func total(parts []float64) float64 {
-	sum := 0.0
-	for _, p := range parts {
-		sum += p
-	}
-	return sum
-}

@@ -130,7 +130,7 @@ func (d *descent[T]) step() (fit, smoothness, sparsity float64) {
 	}
 	for _, s := range d.slices {
 		fit, smoothness = fit+s.fit, smoothness+d.weights.smooth*s.roughness
-		sparsity += d.weights.sparse * sum(s.moments.Sums)
+		sparsity += d.weights.sparse * simd.Sum(s.moments.Sums)
 	}
 	return fit, smoothness, sparsity
 }
@@ -211,7 +211,7 @@ func (d *descent[T]) weigh(space *workspace[T], t int, s *slice[T], sweeps int, 
 		products[b.Task] += simd.Dot(w.Data, b.Product.Data)
 	}, nil)
 	s.moments = linalg.MomentsOf(s.w, s.threads)
-	s.fit = max(0, s.halfSquares-sum(products)+simd.Dot(s.moments.Gram, topics.Gram)/2)
+	s.fit = max(0, s.halfSquares-simd.Sum(products)+simd.Dot(s.moments.Gram, topics.Gram)/2)
 }
 
 // topics returns H of each period, in double precision.

@@ -35,7 +35,7 @@ func (d Data) Weights(ctx context.Context, periodH []*mat.Dense, penalty classic
 
 // Loss returns the part of the objective that measures the fit.
 func (d Data) Loss(w *mat.Dense, periodH []*mat.Dense, threads int) float64 {
-	return sum(residual.Losses(d.X, w, periodH, d.Index, classic.Frobenius, threads))
+	return simd.Sum(residual.Losses(d.X, w, periodH, d.Index, classic.Frobenius, threads))
 }
 
 // Sizes returns the sums of the columns of w within each period, indexed by period and topic.
@@ -73,20 +73,12 @@ func (f *Fitter) finish(ctx context.Context, r *Result, topics []*mat.Dense, lin
 		})
 		return total
 	})
-	r.Trace.Amend([]float64{f.data.Loss(r.W, r.PeriodH, threads), weights.smooth * roughness, weights.sparse * sum(r.W.RawMatrix().Data)})
+	r.Trace.Amend([]float64{f.data.Loss(r.W, r.PeriodH, threads), weights.smooth * roughness, weights.sparse * simd.Sum(r.W.RawMatrix().Data)})
 	return nil
 }
 
 func rowPenalty(sparsity float64, k int) classic.RowPenalty {
 	return classic.RowPenalty{L1: slices.Repeat([]float64{sparsity}, k), Ridge: make([]float64, k)}
-}
-
-// sum adds values in order. The last bit of floats.Sum depends on where a slice lies in memory.
-func sum(values []float64) (total float64) {
-	for _, v := range values {
-		total += v
-	}
-	return total
 }
 
 func squaredDistance(x, y []float64) (total float64) {

@@ -130,8 +130,8 @@ func (m *multiplicative) step() []float64 {
 		}, nil)
 		s.moments = linalg.MomentsOf(s.w, m.threads)
 
-		fit += max(0, s.halfSquares-sum(products)+simd.Dot(s.moments.Gram, topics.Gram)/2)
-		total += sum(s.moments.Sums)
+		fit += max(0, s.halfSquares-simd.Sum(products)+simd.Dot(s.moments.Gram, topics.Gram)/2)
+		total += simd.Sum(s.moments.Sums)
 		for _, other := range m.h[first:t] {
 			roughness += squaredDistance(h.Data, other.Data) / 2
 		}
