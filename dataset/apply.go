@@ -9,6 +9,7 @@ import (
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
 	"github.com/nmfkit/nmfkit/dataset/internal/text"
 	"github.com/nmfkit/nmfkit/internal/sparse"
+	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
 // Coverage says how much of some new input a model's terms account for.
@@ -29,7 +30,7 @@ type Coverage struct {
 func (c Coverage) String() string {
 	s := fmt.Sprintf("%.1f%% of the input is unknown to the model", 100*c.Unknown)
 	if c.UnknownTerms > 0 {
-		s += fmt.Sprintf(" (%s, such as %s)", count(c.UnknownTerms, "term"), quoted(c.Examples, 3))
+		s += fmt.Sprintf(" (%s, such as %s)", count(c.UnknownTerms, "term"), spell.Quoted(c.Examples, 3))
 	}
 	if c.EmptyRows > 0 {
 		s += fmt.Sprintf("; %s with no known term", count(c.EmptyRows, "row"))

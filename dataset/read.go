@@ -17,6 +17,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
 	"github.com/nmfkit/nmfkit/dataset/internal/table"
+	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
 // Read reads a file, a folder of text files, or standard input for the path "-".
@@ -204,7 +205,7 @@ func (rd *reading) readFolder(root string) error {
 		return err
 	}
 	if skipped != nil {
-		rd.warn("skipped %s that are not text (%s): convert them to .txt to include them", count(len(skipped), "file"), quoted(skipped, 3))
+		rd.warn("skipped %s that are not text (%s): convert them to .txt to include them", count(len(skipped), "file"), spell.Quoted(skipped, 3))
 	}
 	checksum := sha256.New()
 	err = rd.openedTable(table.Folder(names, func(name string) ([]byte, error) {

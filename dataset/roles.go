@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/nmfkit/nmfkit/dataset/internal/table"
+	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
 // A plan gives each column of a table its role. A role that no column has is nil.
@@ -167,7 +168,7 @@ func (p *plan) lookUp(name, flag string) (*column, error) {
 	if !p.table.Named {
 		return nil, fmt.Errorf("there is no column %q, as the table has no header: give %s a number from 1 to %d, or set --header-line", name, flag, len(header))
 	}
-	return nil, fmt.Errorf("there is no column %q: give %s one of %s", name, flag, quoted(header, 12))
+	return nil, fmt.Errorf("there is no column %q: give %s one of %s", name, flag, spell.Quoted(header, 12))
 }
 
 // checkOptions refuses options that the layout would otherwise ignore.

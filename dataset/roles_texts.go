@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
 func (p *plan) planTexts() error {
@@ -31,7 +33,7 @@ func (p *plan) planTexts() error {
 func (p *plan) chooseText() (*column, error) {
 	candidates := p.textCandidates()
 	if len(candidates) == 0 {
-		return nil, fmt.Errorf("no column of %s holds text: name one (--text), or change --layout", quoted(p.table.Header, 12))
+		return nil, fmt.Errorf("no column of %s holds text: name one (--text), or change --layout", spell.Quoted(p.table.Header, 12))
 	}
 	chosen := candidates[0]
 	named := slices.DeleteFunc(slices.Clone(candidates), func(c *column) bool { return c.key != "text" })

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/dataset/internal/cell"
 	"github.com/nmfkit/nmfkit/dataset/internal/table"
+	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
 // isFeature reports whether a column of numbers is one that could be factorized.
@@ -41,7 +42,7 @@ func (p *plan) planWide() error {
 	p.metadata = append(p.metadata, p.free(func(c *column) bool { return c == totals || p.isWideMetadata(c, numeric) })...)
 	p.take(p.metadata...)
 	if p.features = p.free(anyColumn); p.features == nil {
-		return fmt.Errorf("no column of %s holds counts or other values: check --separator and --header-line, or name the texts (--text)", quoted(p.table.Header, 12))
+		return fmt.Errorf("no column of %s holds counts or other values: check --separator and --header-line, or name the texts (--text)", spell.Quoted(p.table.Header, 12))
 	}
 	return nil
 }

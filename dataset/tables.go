@@ -13,6 +13,7 @@ import (
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
 	"github.com/nmfkit/nmfkit/dataset/internal/cell"
 	"github.com/nmfkit/nmfkit/dataset/internal/table"
+	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
 // readTable is the one path from a table, whether file or dataframe, to a matrix.
@@ -149,9 +150,9 @@ func (p *plan) eachRow(use func(row table.Row) error) error {
 		p.warn("left out %s with no time, as --drop-undated asks", count(undated, "row"))
 	}
 	if unread := p.table.Unread; unread != nil && p.layout == WideLayout {
-		return fmt.Errorf("the fields %s are absent from the first records: give every record the same fields, or use a long table", quoted(unread, 3))
+		return fmt.Errorf("the fields %s are absent from the first records: give every record the same fields, or use a long table", spell.Quoted(unread, 3))
 	} else if unread != nil {
-		p.warn("the fields %s are absent from the first records, and are not read: give every record the same fields", quoted(unread, 3))
+		p.warn("the fields %s are absent from the first records, and are not read: give every record the same fields", spell.Quoted(unread, 3))
 	}
 	return p.settleTimes()
 }

@@ -143,7 +143,7 @@ func (p *plan) chooseTerms(found *text.Terms, analyzer *text.Analyzer) error {
 		p.note("terms: %s of %s kept, those %s (--min-df, --max-df, --max-terms)", spell.Int(len(kept)), spell.Int(len(found.Texts)), spell.List(t.limits()))
 	}
 	if common != nil {
-		p.note("too common to keep: %s (--max-df)", quoted(termNames(found, common), 8))
+		p.note("too common to keep: %s (--max-df)", spell.Quoted(termNames(found, common), 8))
 	}
 	return nil
 }
@@ -159,7 +159,7 @@ func (p *plan) useVocabulary(found *text.Terms, analyzer *text.Analyzer) error {
 		}
 	}
 	if repeats != nil {
-		p.warn("the vocabulary's %s count as earlier terms, and have no columns of their own", quoted(repeats, 3))
+		p.warn("the vocabulary's %s count as earlier terms, and have no columns of their own", spell.Quoted(repeats, 3))
 	}
 	p.places = matchTerms(termNames(found, allTerms(found)), p.labels.Terms, analyzer.Key)
 	if !slices.ContainsFunc(p.places, func(place int32) bool { return place >= 0 }) {

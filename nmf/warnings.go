@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -56,11 +55,11 @@ func (m *Model) emptyWarnings() (warnings []string) {
 	nouns := m.Nouns()
 	if empty := unmarked(m.labels.IDs, rows); len(empty) > 0 {
 		warnings = append(warnings, fmt.Sprintf("Zero weights for %s (%s): check the input, or keep more %s.",
-			spell.Count(len(empty), "empty "+nouns.Row, "empty "+nouns.Rows), examples(empty), nouns.Columns))
+			spell.Count(len(empty), "empty "+nouns.Row, "empty "+nouns.Rows), spell.Quoted(empty, 5), nouns.Columns))
 	}
 	if unused := unmarked(m.labels.Terms, columns); len(unused) > 0 && m.labels.Kind != dataset.Network {
 		warnings = append(warnings, fmt.Sprintf("Zero weights for %s (%s): leave such %s out, or check the input.",
-			spell.Count(len(unused), "unused "+nouns.Column, "unused "+nouns.Columns), examples(unused), nouns.Columns))
+			spell.Count(len(unused), "unused "+nouns.Column, "unused "+nouns.Columns), spell.Quoted(unused, 5), nouns.Columns))
 	}
 	return warnings
 }
@@ -92,19 +91,6 @@ func unmarked(names []string, marks []bool) (left []string) {
 		}
 	}
 	return left
-}
-
-// examples lists the first few names.
-func examples(names []string) string {
-	const shown, longest = 5, 40
-	first := slices.Clone(names[:min(shown, len(names))])
-	for i, name := range first {
-		first[i] = strconv.Quote(spell.Clip(name, longest))
-	}
-	if len(names) > shown {
-		first = append(first, "...")
-	}
-	return strings.Join(first, ", ")
 }
 
 func (m *Model) topicWarnings() (warnings []string) {

@@ -98,3 +98,16 @@ func Clip(s string, characters int) string {
 	}
 	return s
 }
+
+// Quoted lists the first few names for a message, each in quotes and clipped if it is long.
+func Quoted(names []string, most int) string {
+	const longest = 40
+	var parts []string
+	for _, name := range names[:min(most, len(names))] {
+		parts = append(parts, strconv.Quote(Clip(name, longest)))
+	}
+	if len(names) > most {
+		parts = append(parts, "...")
+	}
+	return strings.Join(parts, ", ")
+}
