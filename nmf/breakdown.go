@@ -15,6 +15,7 @@ import (
 	"github.com/nmfkit/nmfkit/internal/bootstrap"
 	"github.com/nmfkit/nmfkit/internal/display"
 	"github.com/nmfkit/nmfkit/internal/frame"
+	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
 // MaxGroups is the most distinct values that a column may have for GroupShares.
@@ -122,21 +123,17 @@ func (m *Model) remembered(by grouping, compute func() (*Breakdown, error)) (*Br
 }
 
 func groupColumn(labels dataset.Labels, name string) (dataset.Column, error) {
-	at := slices.IndexFunc(labels.Metadata, func(c dataset.Column) bool { return c.Name == name })
-	if at < 0 {
-		at = slices.IndexFunc(labels.Metadata, func(c dataset.Column) bool { return strings.EqualFold(c.Name, strings.TrimSpace(name)) })
+	known := make([]string, len(labels.Metadata))
+	for i, c := range labels.Metadata {
+		known[i] = c.Name
 	}
-	if at >= 0 {
+	if at := findName(known, name); at >= 0 {
 		return labels.Metadata[at], nil
 	}
 	if len(labels.Metadata) == 0 {
 		return dataset.Column{}, fmt.Errorf("cannot group by %q: the data has no metadata columns (--metadata and --labels-file add them)", name)
 	}
-	var known []string
-	for _, c := range labels.Metadata {
-		known = append(known, strconv.Quote(c.Name))
-	}
-	return dataset.Column{}, fmt.Errorf("cannot group by %q: the metadata columns are %s (--by)", name, strings.Join(known, ", "))
+	return dataset.Column{}, fmt.Errorf("cannot group by %q: the metadata columns are %s (--by)", name, spell.Quoted(known, len(known)))
 }
 
 // groupsOf returns a column's distinct values, in order, and the place among them of each row's.

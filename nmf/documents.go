@@ -55,27 +55,6 @@ func (m *Model) heaviestRows(n int) []*top.List {
 	return lists
 }
 
-// RowsOf returns the rows, counted from 0, that have each of the ids in turn. A node has one for each time.
-func (m *Model) RowsOf(ids ...string) ([]int, error) {
-	byID := make(map[string][]int, len(ids))
-	for _, id := range ids {
-		byID[id] = nil
-	}
-	for i, id := range m.labels.IDs {
-		if rows, wanted := byID[id]; wanted {
-			byID[id] = append(rows, i)
-		}
-	}
-	var rows []int
-	for _, id := range ids {
-		if byID[id] == nil {
-			return nil, fmt.Errorf("no row has the id %q: give one from the data, such as %q", id, m.labels.IDs[0])
-		}
-		rows = append(rows, byID[id]...)
-	}
-	return rows, nil
-}
-
 // SimilarDocuments returns the n rows whose topic weights have the highest
 // cosine with those of the given id, with the columns id, similarity and, for
 // texts, excerpt. Rows that share the id, as a node's do over time, count as

@@ -11,6 +11,7 @@ import (
 	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/solver"
+	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
 // Fit factorizes x, whose rows are documents and whose columns are terms. Cells
@@ -157,4 +158,12 @@ func (m *Model) record(trace *solver.Trace, baseline float64, parts ...string) {
 	if trace.Converged {
 		m.stop = Converged
 	}
+}
+
+// cellsOf returns a view of x's cells for the numerics, which know no labels.
+func cellsOf(x *dataset.Matrix) *sparse.Matrix[float64] {
+	cells := new(sparse.Matrix[float64])
+	cells.Rows, cells.Cols = x.Dims()
+	cells.Start, cells.Index, cells.Value = x.CSR()
+	return cells
 }

@@ -3,7 +3,6 @@ package nmf
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/spell"
@@ -20,7 +19,7 @@ func findSeeds(x *dataset.Matrix, guides []Guide) (seeds [][]int32, warnings []s
 		var columns []int32
 		var absent []string
 		for _, word := range guide.Words {
-			j := findTerm(terms, word)
+			j := findName(terms, word)
 			if j < 0 || !used[j] {
 				absent = append(absent, word)
 			} else if !slices.Contains(columns, int32(j)) {
@@ -37,12 +36,4 @@ func findSeeds(x *dataset.Matrix, guides []Guide) (seeds [][]int32, warnings []s
 		seeds = append(seeds, columns)
 	}
 	return seeds, warnings, nil
-}
-
-// findTerm returns the column of a word, in another letter case if need be, or -1.
-func findTerm(terms []string, word string) int {
-	if j := slices.Index(terms, word); j >= 0 {
-		return j
-	}
-	return slices.IndexFunc(terms, func(term string) bool { return strings.EqualFold(term, strings.TrimSpace(word)) })
 }

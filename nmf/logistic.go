@@ -46,14 +46,10 @@ func (m *Model) interceptOn(terms []string, fresh []float64) []float64 {
 	if len(m.intercept) == 1 {
 		return m.intercept
 	}
-	if len(fresh) == len(terms) {
-		known := make(map[string]float64, len(m.intercept))
-		for j, c := range m.intercept {
-			known[m.labels.Terms[j]] = c
-		}
-		for j, term := range terms {
-			if c, ok := known[term]; ok {
-				fresh[j] = c
+	if len(fresh) == len(terms) && m.intercept != nil {
+		for j, place := range placesIn(m.labels.Terms, terms) {
+			if place >= 0 {
+				fresh[j] = m.intercept[place]
 			}
 		}
 	}

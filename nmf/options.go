@@ -67,7 +67,7 @@ type Factors struct {
 // No term changes when w is multiplied and h divided by the same number, so
 // rescaling cannot evade it; for the same reason the two L2 weights act alike.
 // a, b and c are set from the data so that the weights have no unit: 0.01 is
-// mild and 0.3 is strong. docs/models.md gives them.
+// mild and 0.3 is strong. docs/classic.md gives them.
 type Penalty struct {
 	L1W float64 `json:"l1_w,omitempty"` // fewer topics per document
 	L1H float64 `json:"l1_h,omitempty"` // fewer terms per topic
@@ -95,4 +95,20 @@ type Progress struct {
 	Iteration, MaxIter int
 	// Objective is the value after this iteration, or zero if the stage has none.
 	Objective float64
+}
+
+// Fixed returns a pointer to value, for the options in which nil means the default and zero means none.
+func Fixed(value float64) *float64 { return &value }
+
+// beta returns the loss as a member of the beta family.
+func (o *Options) beta() float64 {
+	switch o.Loss {
+	case KL:
+		return 1
+	case ItakuraSaito:
+		return 0
+	case BetaDivergence:
+		return o.Beta
+	}
+	return 2
 }

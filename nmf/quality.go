@@ -7,7 +7,6 @@ import (
 
 	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/coherence"
-	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
 // Quality scores topics by their heaviest terms. Higher is better throughout.
@@ -77,22 +76,6 @@ func (m *Model) score(topics [][]int, reference *dataset.Matrix) *Quality {
 	return q
 }
 
-// placesIn returns the position in known of each term, or -1. The nth use of a repeated name goes with its nth use in known.
-func placesIn(known, terms []string) []int {
-	positions := make(map[string][]int, len(known))
-	for j, term := range known {
-		positions[term] = append(positions[term], j)
-	}
-	places := make([]int, len(terms))
-	for j, term := range terms {
-		places[j] = -1
-		if left := positions[term]; len(left) > 0 {
-			places[j], positions[term] = left[0], left[1:]
-		}
-	}
-	return places
-}
-
 // renumber replaces each column with its place, and drops those that have none.
 func renumber(topics [][]int, places []int) [][]int {
 	moved := make([][]int, len(topics))
@@ -104,11 +87,4 @@ func renumber(topics [][]int, places []int) [][]int {
 		}
 	}
 	return moved
-}
-
-func cellsOf(x *dataset.Matrix) *sparse.Matrix[float64] {
-	cells := new(sparse.Matrix[float64])
-	cells.Rows, cells.Cols = x.Dims()
-	cells.Start, cells.Index, cells.Value = x.CSR()
-	return cells
 }

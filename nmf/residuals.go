@@ -55,16 +55,3 @@ func (m *Model) rowResiduals() *residuals {
 		return &residuals{residual.Losses(x, m.w, topics, index, beta, threads), residual.Baselines(x, beta, threads)}
 	})
 }
-
-// beta returns the loss as a member of the beta family.
-func (o *Options) beta() float64 {
-	switch o.Loss {
-	case KL:
-		return 1
-	case ItakuraSaito:
-		return 0
-	case BetaDivergence:
-		return o.Beta
-	}
-	return 2
-}

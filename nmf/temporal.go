@@ -51,9 +51,6 @@ type TemporalOptions struct {
 	Window int `json:"window,omitempty"`
 }
 
-// Fixed returns a pointer to value, for the options in which nil means the default and zero means none.
-func Fixed(value float64) *float64 { return &value }
-
 // SmoothingTrial is one of the values that the smoothing was chosen from.
 type SmoothingTrial struct {
 	Smoothing float64 `json:"smoothing"`
