@@ -4,9 +4,7 @@ package nmf
 // replay its runs, and check that none of its ten defects, T1 to T10, is here.
 
 import (
-	"encoding/json"
 	"math"
-	"os"
 	"slices"
 	"testing"
 	"time"
@@ -15,25 +13,23 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/nmfkit/nmfkit/dataset"
+	"github.com/nmfkit/nmfkit/internal/fixture"
 )
 
 // stack is a matrix for each period. The function's A_t and U_t are X_t and H_t transposed, and its V_t is W_t.
-type stack [][][]float64
+type stack []fixture.Rows
 
 func (s stack) transposed() (matrices []mat.Matrix) {
 	for _, rows := range s {
-		matrices = append(matrices, stack{rows}.joined().T())
+		matrices = append(matrices, rows.Dense().T())
 	}
 	return matrices
 }
 
-func (s stack) joined() *mat.Dense {
-	rows := slices.Concat(s...)
-	return mat.NewDense(len(rows), len(rows[0]), slices.Concat(rows...))
-}
+func (s stack) joined() *mat.Dense { return slices.Concat(s...).Dense() }
 
 func TestTemporalReplaysThePublishedAlgorithm(t *testing.T) {
-	var fixture struct {
+	recorded := fixture.Read[struct {
 		A, U0, V0 stack
 		Cases     []struct {
 			Name   string
@@ -50,15 +46,14 @@ func TestTemporalReplaysThePublishedAlgorithm(t *testing.T) {
 				Final float64 `json:"final_reported"`
 			}
 		}
+	}](t, "testdata/temporal.json")
+	if len(recorded.Cases) != 5 {
+		t.Fatalf("%d cases, want 5", len(recorded.Cases))
 	}
-	if err := json.Unmarshal(succeed(os.ReadFile("testdata/temporal.json")), &fixture); err != nil || len(fixture.Cases) != 5 {
-		t.Fatal(err)
-	}
-	x := succeed(dataset.FromSlices(fixture.A.transposed()))
-	near := func(got, want float64) bool { return math.Abs(got-want) <= 1e-12+1e-9*math.Abs(want) }
-	for _, c := range fixture.Cases {
+	x := succeed(dataset.FromSlices(recorded.A.transposed()))
+	for _, c := range recorded.Cases {
 		t.Run(c.Name, func(t *testing.T) {
-			first := &Factors{W: fixture.V0.joined(), PeriodH: fixture.U0.transposed()}
+			first := &Factors{W: recorded.V0.joined(), PeriodH: recorded.U0.transposed()}
 			run := func(start *Factors, iterations int) *Model {
 				return succeed(Fit(t.Context(), x, Options{
 					Kind: Temporal, Solver: Multiplicative, Start: start, MaxIter: iterations, Tol: -1,
@@ -73,9 +68,9 @@ func TestTemporalReplaysThePublishedAlgorithm(t *testing.T) {
 					order = []int{1, 0}
 				}
 				for got, want := range order {
-					same := floats.EqualFunc(mat.Col(nil, got, m.W()), mat.Col(nil, want, w), near)
+					same := floats.EqualFunc(mat.Col(nil, got, m.W()), mat.Col(nil, want, w), fixture.Near)
 					for period := range h {
-						same = same && floats.EqualFunc(m.PeriodH()[period].RawRowView(got), mat.Row(nil, want, h[period]), near)
+						same = same && floats.EqualFunc(m.PeriodH()[period].RawRowView(got), mat.Row(nil, want, h[period]), fixture.Near)
 					}
 					if !same {
 						t.Errorf("topic %d differs after %d iterations", got+1, state.Iter)
@@ -100,7 +95,7 @@ func TestTemporalReplaysThePublishedAlgorithm(t *testing.T) {
 					}
 				}
 			}
-			if !floats.EqualFunc(reported[:len(c.Reported)], c.Reported, near) || stopped != c.Stop.Iter || !near(reported[stopped-1], c.Stop.Final) {
+			if !floats.EqualFunc(reported[:len(c.Reported)], c.Reported, fixture.Near) || stopped != c.Stop.Iter || !fixture.Near(reported[stopped-1], c.Stop.Final) {
 				t.Errorf("the function would have stopped after %d iterations, want %d, with the values %v", stopped, c.Stop.Iter, reported)
 			}
 		})

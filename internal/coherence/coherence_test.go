@@ -1,15 +1,14 @@
 package coherence
 
 import (
-	"encoding/json"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/nmfkit/nmfkit/internal/fixture"
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
@@ -25,18 +24,11 @@ func presence(documents [][]int, terms int) *sparse.Matrix[float64] {
 }
 
 func TestScoresAreGensims(t *testing.T) {
-	var want struct {
+	want := fixture.Read[struct {
 		Terms             int
 		Documents, Topics [][]int
 		NPMI, UMass       []float64
-	}
-	text, err := os.ReadFile("testdata/gensim.json")
-	if err == nil {
-		err = json.Unmarshal(text, &want)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	}](t, "testdata/gensim.json")
 	got := Score(presence(want.Documents, want.Terms), want.Topics, 0)
 	if !floats.EqualApprox(got.NPMI, want.NPMI, 1e-12) || !floats.EqualApprox(got.UMass, want.UMass, 1e-12) {
 		t.Errorf("got %v, want %v and %v", got, want.NPMI, want.UMass)
