@@ -55,13 +55,9 @@ func (m *Model) topicsOn(terms []string, rank int) (*mat.Dense, error) {
 	if m.Rank() != rank {
 		return nil, fmt.Errorf("the model to start from has %d topics, not %d: leave the rank unset (-k, Options.Rank)", m.Rank(), rank)
 	}
-	column := make(map[string]int, len(m.labels.Terms))
-	for j, term := range m.labels.Terms {
-		column[term] = j
-	}
 	h := mat.NewDense(rank, len(terms), nil)
-	for j, term := range terms {
-		if from, known := column[term]; known {
+	for j, from := range placesIn(m.labels.Terms, terms) {
+		if from >= 0 {
 			for topic := range rank {
 				h.Set(topic, j, m.h.At(topic, from))
 			}
