@@ -61,7 +61,7 @@ func decode(in *archive.Reader) (*Model, error) {
 	m := &Model{
 		settings: saved.Settings, nonZeros: saved.NonZeros, names: saved.Names, intercept: saved.Intercept, penalty: saved.Penalty, trials: saved.Trials,
 		history: saved.History, stop: saved.Stop, warnings: saved.Warnings, coverage: saved.Coverage, memo: new(memo),
-		stream: saved.Stream, notes: saved.Notes, ranks: saved.Ranks, stability: saved.Stability,
+		stream: saved.Stream, notes: saved.Notes, command: saved.Command, ranks: saved.Ranks, stability: saved.Stability,
 	}
 	m.memo.quality.set(saved.Quality)
 	m.memo.evaluation.set(saved.Scores)

@@ -39,6 +39,7 @@ type Model struct {
 	stop     Stop
 	warnings []string
 	notes    []string
+	command  string
 	elapsed  time.Duration
 
 	ranks     *RankComparison // set by FitBestRank

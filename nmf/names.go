@@ -39,6 +39,16 @@ func (m *Model) WithNotes(notes, warnings []string) *Model {
 // Notes returns the remarks given to WithNotes.
 func (m *Model) Notes() []string { return m.notes }
 
+// WithCommand returns a model that keeps the command line that fitted it, so that it is saved with it.
+func (m *Model) WithCommand(command string) *Model {
+	out := *m
+	out.command = command
+	return &out
+}
+
+// Command returns what was given to WithCommand, for this model or the one whose Transform it is.
+func (m *Model) Command() string { return m.command }
+
 // termsInName is how many terms name a topic that has been given no name.
 const termsInName = 3
 

@@ -47,6 +47,7 @@ type manifest struct {
 	Stop      Stop               `json:"stop"`
 	Warnings  []string           `json:"warnings,omitempty"`
 	Notes     []string           `json:"notes,omitempty"`
+	Command   string             `json:"command,omitempty"`
 	Quality   *Quality           `json:"quality"`
 	Scores    *Evaluation        `json:"evaluation,omitempty"`
 	Coverage  *dataset.Coverage  `json:"coverage,omitempty"`
@@ -79,7 +80,7 @@ func (m *Model) Write(w io.Writer) error {
 		format: currentFormat, Writer: "nmfkit " + version.String(),
 		Settings: m.settings, NonZeros: m.nonZeros, Names: m.names, Intercept: m.intercept, Penalty: m.penalty, Trials: m.trials,
 		History: m.history, Stop: m.stop, Warnings: m.warnings, Quality: m.TopicQuality(), Scores: m.Evaluation(), Coverage: m.coverage,
-		Stream: m.stream, Notes: m.notes, Ranks: m.ranks, Stability: m.Stability(),
+		Stream: m.stream, Notes: m.notes, Command: m.command, Ranks: m.ranks, Stability: m.Stability(),
 	})
 	out.JSON(labelsFile, withoutTexts(m.labels))
 	out.JSON(recipeFile, m.recipe)

@@ -34,7 +34,7 @@ func (m *Model) Transform(ctx context.Context, x mat.Matrix) (*Model, error) {
 	}
 	out := newModel(data, m.settings)
 	out.h, out.periodH, out.intercept, out.penalty, out.names = m.h, m.periodH, m.intercept, m.penalty, m.names
-	out.recipe, out.coverage = m.recipe, &coverage
+	out.recipe, out.coverage, out.command = m.recipe, &coverage, m.command
 	switch m.Kind() {
 	case Classic:
 		err = out.weighClassic(ctx)

@@ -28,7 +28,7 @@ type setting struct{ Name, Value string }
 func (s *study) methods() (methods, error) {
 	m := methods{
 		Paragraph: strings.Join(slices.Concat(s.dataSentences(), s.modelSentences(), s.temporalSentences(), s.scoreSentences()), " "),
-		Command:   s.opts.Command, Version: version.String(), Source: s.labels.Source, Notes: s.Notes(),
+		Command:   cmp.Or(s.opts.Command, s.Command()), Version: version.String(), Source: s.labels.Source, Notes: s.Notes(),
 		Downloads: s.downloads(),
 	}
 	var err error

@@ -34,7 +34,7 @@ type Options struct {
 	Compare *nmf.Model
 	// Sections are your own. They follow the findings.
 	Sections []Section
-	// Command is the command line that made the report, for the methods section.
+	// Command is the command line that made the report, for the methods section. The default is the model's own.
 	Command string
 }
 

@@ -73,7 +73,7 @@ func (j *job) loadToApply(path string) (*nmf.Model, error) {
 		return nil, err
 	}
 	recipe := saved.Recipe()
-	j.read.Recipe = &recipe
+	j.read.Recipe, j.earlier = &recipe, saved.Command()
 	if timeline := saved.Timeline(); timeline != nil {
 		j.read.Period = cmp.Or(j.read.Period, timeline.Period) // New edges add up as the model's did.
 	}

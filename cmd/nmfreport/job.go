@@ -41,6 +41,7 @@ type job struct {
 
 	inputs          []string    // every file read, which no output may replace
 	batches         nmf.Batches // all rows, where the model holds a sample
+	earlier         string      // the commands that fitted the MODEL operand
 	other           *nmf.Model
 	notes, warnings []string
 	readTime        time.Duration
@@ -66,7 +67,7 @@ func (j *job) analyze(ctx context.Context, input string) error {
 	if err != nil {
 		return err
 	}
-	return j.publish(ctx, model)
+	return j.publish(ctx, model.WithCommand(j.savedCommands()))
 }
 
 func (j *job) fit(ctx context.Context, x *dataset.Matrix, opts nmf.Options) (model *nmf.Model, err error) {
@@ -107,6 +108,7 @@ func (j *job) reportSaved(ctx context.Context, modelPath string) error {
 	if err != nil {
 		return err
 	}
+	j.earlier = model.Command()
 	if err := j.prepare(ctx); err != nil {
 		return err
 	}

@@ -123,6 +123,22 @@ func TestAStudyFromFitToNewDocuments(t *testing.T) {
 	}
 }
 
+func TestAReportRecordsTheCommandsThatLeadToIt(t *testing.T) {
+	inStudy(t)
+	write(t, "words.txt", "army\n")
+	mustRun(t, "fit ./texts.csv -k 3 --model classic --stop-words=./words.txt --export out --threads 1")
+	const fitted = `id="command">nmfreport fit texts.csv -k 3 --model classic --stop-words=words.txt`
+	for line, added := range map[string]string{
+		"report out -o report.html":              "",
+		"report out --by party":                  "\nnmfreport report out --by party",
+		"transform out texts.csv -o report.html": "\nnmfreport transform out texts.csv",
+		"update out texts.csv -o report.html":    "\nnmfreport update out texts.csv",
+	} {
+		mustRun(t, line)
+		wantAll(t, read(t, "report.html"), fitted+added+"<")
+	}
+}
+
 func TestEachModelIsChosenSavedAndReportedAgain(t *testing.T) {
 	inStudy(t)
 	for input, want := range map[string]string{
@@ -136,7 +152,7 @@ func TestEachModelIsChosenSavedAndReportedAgain(t *testing.T) {
 		if loaded := mustRun(t, "report out/model.nmf -o loaded.html"); loaded.stdout != fitted.stdout {
 			t.Errorf("%s: loaded, the topics are\n%swant\n%s", input, loaded.stdout, fitted.stdout)
 		}
-		if strings.ReplaceAll(read(t, "loaded.html"), "report out/model.nmf", input) != read(t, "fitted.html") {
+		if read(t, "loaded.html") != read(t, "fitted.html") {
 			t.Errorf("%s: the loaded model has another report", input)
 		}
 		mustRun(t, "transform out "+strings.Fields(input)[0]+" --export again")

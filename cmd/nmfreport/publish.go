@@ -144,7 +144,7 @@ func (j *job) sharesPath(column string) string {
 
 func (j *job) writeReport(ctx context.Context, m *nmf.Model) error {
 	page, err := report.New(m, &report.Options{
-		Title: j.title, By: j.by, Compare: j.other, Command: commandLine(j.args),
+		Title: j.title, By: j.by, Compare: j.other, Command: j.reportedCommands(),
 	})
 	if err != nil {
 		return err

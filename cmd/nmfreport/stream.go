@@ -58,7 +58,7 @@ func (j *job) analyzeBlocks(ctx context.Context, input string) error {
 		if err != nil {
 			return err
 		}
-		return j.publish(ctx, model)
+		return j.publish(ctx, model.WithCommand(j.savedCommands()))
 	})
 }
 
@@ -82,7 +82,7 @@ func (j *job) update(ctx context.Context, modelPath, input string) error {
 		}
 		j.note(fmt.Sprint("in the first block, ", coverage))
 		j.batches = blocks
-		return j.publish(ctx, model)
+		return j.publish(ctx, model.WithCommand(j.savedCommands()))
 	})
 }
 

@@ -143,35 +143,6 @@ func topicNames(names *[]string) parser {
 	}
 }
 
-// commandLine spells a command as a shell reads it. It leaves out the flags that
-// say only where results go and how the job runs, so that they do not change a report.
-func commandLine(args []string) string {
-	words := []string{"nmfreport"}
-	for i := 0; i < len(args); i++ {
-		name, _, joined := strings.Cut(args[i], "=")
-		if len(name) > 2 && name[0] == '-' && name[1] != '-' {
-			name, joined = name[:2], true
-		}
-		switch name {
-		case "-o", "--output", "--export", "--figures", "--threads":
-			if !joined {
-				i++
-			}
-		case "-q", "--quiet", "-v", "--verbose":
-		default:
-			words = append(words, shellWord(args[i]))
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-func shellWord(s string) string {
-	if s != "" && !strings.ContainsAny(s, " \t\r\n'\"\\$`!*?[]{}()<>|&;#~") {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-}
-
 // formats reads figure formats separated by commas.
 func formats(list *[]plotting.Format) parser {
 	return func(text string) error {
