@@ -52,7 +52,10 @@ func demoCommand(args []string) *cobra.Command {
 		Use:     "demo",
 		Short:   "Do the same on built-in State of the Union passages, 1790 to 2021",
 		Example: "nmfreport demo\nnmfreport demo -k 15 --by party --export out",
-	}, func(ctx context.Context, _ []string) error { return j.analyze(ctx, demoInput) },
+	}, func(ctx context.Context, _ []string) error {
+		j.title = cmp.Or(j.title, "Two centuries of the State of the Union")
+		return j.analyze(ctx, demoInput)
+	},
 		j.resultFlags, j.reportFlags, j.runFlags, j.modelFlags, j.rankFlags, j.stabilityFlags, j.classicFlags, j.temporalFlags, j.logisticFlags, j.textFlags)
 }
 

@@ -268,6 +268,7 @@ func TestShowPrintsEveryTable(t *testing.T) {
 func TestDemo(t *testing.T) {
 	t.Chdir(t.TempDir())
 	wantAll(t, mustRun(t, "demo --model classic -k 6").stdout, `\bwar\b`, `^  6 `)
+	wantAll(t, read(t, "report.html"), "<title>Two centuries of the State of the Union")
 	wantAll(t, read(t, "report.html"), "1790")
 }
 
