@@ -88,19 +88,24 @@ func (j *job) fit(ctx context.Context, x *dataset.Matrix, opts nmf.Options) (mod
 }
 
 func (j *job) transform(ctx context.Context, modelPath, input string) error {
-	saved, err := j.loadToApply(modelPath)
-	if err != nil {
-		return err
-	}
-	x, err := j.readInput(ctx, input)
-	if err != nil {
-		return err
-	}
-	model, err := saved.Transform(nmf.WithProgress(ctx, j.console.progress), x)
+	model, err := j.weigh(ctx, modelPath, input)
 	if err != nil {
 		return err
 	}
 	return j.publish(ctx, model)
+}
+
+// weigh returns the rows of the input on a saved model's topics.
+func (j *job) weigh(ctx context.Context, modelPath, input string) (*nmf.Model, error) {
+	saved, err := j.loadToApply(modelPath)
+	if err != nil {
+		return nil, err
+	}
+	x, err := j.readInput(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	return saved.Transform(nmf.WithProgress(ctx, j.console.progress), x)
 }
 
 func (j *job) reportSaved(ctx context.Context, modelPath string) error {

@@ -255,6 +255,7 @@ func TestShowPrintsEveryTable(t *testing.T) {
 		"evaluation votes":             `.*\n.*\d`,
 		"stability out":                `.*stability.*\n1,First,`,
 	}
+	want["likeliest votes --input votes.csv --id m1 -n 1"] = `id,rank,term,probability,cell\nm1,1,.*,zero\n\z`
 	shown := map[string]bool{}
 	for line, pattern := range want {
 		wantAll(t, mustRun(t, "show "+line).stdout, `\A`+pattern)
@@ -292,6 +293,7 @@ func TestErrorsAreOneLineWithAStatus(t *testing.T) {
 		"rank texts.csv -k 9..2":               "2 .*rising range",
 		"show everything out":                  "2 .*one of topics, terms",
 		"show similar out":                     "2 .*--id",
+		"show likeliest out":                   "2 .*--input",
 		"show drift out":                       "1 .*temporal",
 		"fit texts.csv":                        "2 .*--export DIR",
 		"tronsform out texts.csv":              `2 .*did you mean "transform"`,

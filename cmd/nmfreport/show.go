@@ -24,6 +24,7 @@ type query struct {
 	ids      []string
 	terms    []string
 	by       string
+	input    string
 }
 
 type table = dataframe.DataFrame
@@ -48,6 +49,7 @@ var tables = []struct {
 	{"drift", "temporal: how much each topic changed from the period before", func(q *query) (table, error) { return q.DriftByPeriod() }},
 	{"communities", "networks: each node's community in each period", func(q *query) (table, error) { return q.Communities() }},
 	{"evaluation", "logistic: log loss against the constant's, and AUC", (*query).evaluation},
+	{"likeliest", "logistic: the likeliest absent items of each row of --input, or of each --id", (*query).likeliest},
 	{"stability", "each topic's stability, after --stability or -k auto", (*query).stability},
 }
 
@@ -63,12 +65,17 @@ func showCommand() *cobra.Command {
 		Short:   "Print one of a saved model's tables as CSV",
 		Long:    long,
 		Example: "nmfreport show terms out -n 20 --relevance 0.6\nnmfreport show similar out --id 1941a-003\nnmfreport show shares out --by party",
-	}, func(_ context.Context, words []string) (err error) {
+	}, func(ctx context.Context, words []string) (err error) {
 		at := slices.Index(names, strings.ToLower(words[0]))
 		if at < 0 {
 			return usagef("there is no table %q: give one of %s", words[0], strings.Join(names, ", "))
 		}
-		if q.Model, err = j.load(words[1]); err != nil {
+		if q.input == "" {
+			q.Model, err = j.load(words[1])
+		} else {
+			q.Model, err = j.weigh(ctx, words[1], q.input)
+		}
+		if err != nil {
 			return err
 		}
 		result, err := tables[at].of(q)
@@ -83,6 +90,7 @@ func (q *query) flags(f *pflag.FlagSet) string {
 	f.VarP(whole(&q.n, 1), "top", "n", "list `N` terms or documents (default 10)")
 	f.Var(ranking(&q.ranking, nmf.ByRelevance), "relevance", "order terms by relevance with this `LAMBDA`: 1 is by weight, 0 by peculiarity to the topic")
 	f.Var(ranking(&q.ranking, nmf.ByFREX), "frex", "order terms by FREX, giving exclusivity this `WEIGHT` from 0 to 1")
+	f.StringVar(&q.input, "input", "", "give the table for the rows of `FILE`, weighed on the model's topics as by transform")
 	f.StringVar(&q.by, "by", "", "group the shares by a metadata `COLUMN`")
 	f.StringArrayVar(&q.ids, "id", nil, "ask about the document with this `ID`; may be repeated")
 	f.Var(whole(&q.topic, 1), "topic", "keep the temporal tables to topic `N`")
@@ -134,6 +142,17 @@ func (q *query) evaluation() (table, error) {
 		return table{}, fmt.Errorf("only a logistic model has probabilities to evaluate, and this one is %v", q.Kind())
 	}
 	return q.Evaluation().Table(), nil
+}
+
+func (q *query) likeliest() (table, error) {
+	if q.input == "" {
+		return table{}, usagef("a saved model does not know which cells are absent: name the data with --input")
+	}
+	rows, err := q.RowsOf(q.ids...)
+	if err != nil {
+		return table{}, err
+	}
+	return q.LikeliestAbsent(q.n, rows...)
 }
 
 func (q *query) stability() (table, error) {
