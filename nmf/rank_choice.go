@@ -171,7 +171,9 @@ func (c rankCurve) choose() rankChoice {
 	switch {
 	case n == 1:
 		return at(onlyRank, 0)
-	case c.isSharp(r) && stable:
+	// Overlapping topics can be certain in number and not in make-up. But a shaky
+	// rank after a rise in loss is more likely a jump in the smoothing, or luck.
+	case c.isSharp(r) && (stable || !c.isBeaten(c.before(r), c.losses[:r])):
 		return at(sharpTurn, r)
 	case r == 0 && c.added(0) > 1:
 		return at(risesAtOnce, 0)

@@ -22,6 +22,9 @@ func (c rankCurve) explain(choice rankChoice, nouns Nouns) string {
 			further = fmt.Sprintf("all further %s together add only %s of what the last one did", nouns.Topics, spell.Percent(c.remaining(choice.place)/c.step(choice.place)))
 		}
 		reason = fmt.Sprintf("The data supports %s: held-out loss falls up to that rank, and %s.", topics, further)
+		if s.Stability < ShakyBelow {
+			reason += " Their number is clearer than their make-up, which changes from one refit to the next."
+		}
 	case levelsOff:
 		reason = fmt.Sprintf("The data shows no clear rank: held-out loss levels off without a sharp turn among the ranks compared. The working choice is %s, the fewest that predict about as well as any larger number up to %d.", topics, last)
 	case unstable:
