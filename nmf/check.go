@@ -8,6 +8,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/parallel"
+	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
 // MaxRank is the most topics that a model may have.
@@ -59,7 +60,8 @@ func (o *Options) settle(x *dataset.Matrix) error {
 		o.Rank = o.naturalRank(min(rows, cols))
 	}
 	if most := min(rows, cols, MaxRank); o.Rank < 1 || o.Rank > most {
-		return fmt.Errorf("a matrix of %d rows and %d columns cannot have %d topics: give a rank from 1 to %d (-k, Options.Rank)", rows, cols, o.Rank, most)
+		return fmt.Errorf("a matrix of %s and %s cannot have %d topics: give a rank from 1 to %d (-k, Options.Rank)",
+			spell.Count(rows, "row", "rows"), spell.Count(cols, "column", "columns"), o.Rank, most)
 	}
 	return nil
 }

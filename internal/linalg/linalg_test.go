@@ -137,3 +137,22 @@ func TestNNLSMeetsTheOptimalityConditions(t *testing.T) {
 		}
 	}
 }
+
+func TestSweeperMatchesDescend(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 10))
+	for _, k := range []int{1, 13, widestSweep, widestSweep + 7} {
+		const rows = 21
+		a := randomDense(rng, 2*k, k, func(j int) float64 { return 0.3 * float64(min(j%9, 1)) }) // some topics are zero
+		moments, l1 := MomentsOf(Convert[float64](View(a), 1, 1), 1), randomDense(rng, 1, k, full).RawRowView(0)
+		want, b := randomDense(rng, rows, k, full), randomDense(rng, rows, k, full)
+		b.Scale(float64(k), b)
+		got, sweeper := Convert[float64](View(want), 1, 1), NewSweeper[float64](k, 1)
+		sweeper.Set(moments.Gram, l1)
+		sweeper.Sweep(0, got, got, Convert[float64](View(b), 1, 1), 3)
+		for i := range rows {
+			floats.Sub(b.RawRowView(i), l1)
+			Descend(want.RawRowView(i), moments.Gram, k, b.RawRowView(i), 3)
+		}
+		fixture.Check(t, fmt.Sprint("k=", k), Dense(got, 1, 1), want)
+	}
+}

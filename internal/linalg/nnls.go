@@ -58,7 +58,10 @@ func (s *NNLS) Solve(w, gram []float64, stride int, b []float64) {
 		best, steepest := -1, 0.0
 		for j := range w {
 			if row := gram[j*stride:][:k]; w[j] == 0 && row[j] >= negligibleCurvature {
-				pull := dot(row, w)
+				pull := 0.0
+				for _, l := range s.free {
+					pull += row[l] * w[l]
+				}
 				slope := b[j] - pull
 				if gain := slope * slope / row[j]; slope > 1e-10*(math.Abs(b[j])+math.Abs(pull)) && gain > steepest {
 					best, steepest = j, gain

@@ -9,16 +9,28 @@ import (
 //
 //	w'Gw/2 - (b - l1)'w
 type Sweeper[T Float] struct {
-	k       int
-	rule    []T
-	scratch []sweepScratch[T] // per worker
+	k, group int
+	rules    [][]T             // for simd.Sweep, one per group of unknowns
+	others   simd.Matrix[T]    // -G without the groups' own squares, if there are several
+	scratch  []sweepScratch[T] // per worker
 }
 
-type sweepScratch[T Float] struct{ block, target simd.Matrix[T] }
+type sweepScratch[T Float] struct{ block, target, rest simd.Matrix[T] }
+
+// Past widestSweep unknowns a block outgrows the first-level cache. They are then
+// swept in groups, and a product, which reuses what it loads, brings in the other groups.
+const widestSweep, sweepGroup = 96, 16
 
 // NewSweeper prepares for k unknowns.
 func NewSweeper[T Float](k, threads int) *Sweeper[T] {
-	return &Sweeper[T]{k: k, rule: make([]T, k*(k+2)), scratch: make([]sweepScratch[T], parallel.Threads(threads))}
+	s := &Sweeper[T]{k: k, group: k, scratch: make([]sweepScratch[T], parallel.Threads(threads))}
+	if k > widestSweep {
+		s.group, s.others = sweepGroup, simd.NewMatrix[T](k, k)
+	}
+	for lo := 0; lo < k; lo += s.group {
+		s.rules = append(s.rules, make([]T, s.group*(s.group+2)))
+	}
+	return s
 }
 
 // negligibleCurvature marks a topic whose other factor is zero. Its unknowns keep their values.
@@ -26,34 +38,76 @@ const negligibleCurvature = 1e-30
 
 // Set gives G, k by k, and l1.
 func (s *Sweeper[T]) Set(gram, l1 []float64) {
-	k := s.k
-	for j := range k {
-		rule, row := s.rule[j*(k+2):][:k+2], gram[j*k:][:k]
+	for j := range s.k {
+		rule, row, own := s.ruleOf(j), gram[j*s.k:][:s.k], j%s.group
+		lo, size := j-own, len(rule)-2
+		if s.group < s.k {
+			others := s.others.Row(j)
+			for l, g := range row {
+				others[l] = T(-g)
+			}
+			clear(others[lo : lo+size])
+		}
 		if row[j] < negligibleCurvature {
 			clear(rule)
-			rule[2+j] = 1
+			rule[2+own] = 1
 			continue
 		}
 		inverse := 1 / row[j]
 		rule[0], rule[1] = T(-l1[j]*inverse), T(inverse)
-		for l, g := range row {
+		for l, g := range row[lo : lo+size] {
 			rule[2+l] = T(-g * inverse)
 		}
-		rule[2+j] = 0
+		rule[2+own] = 0
+	}
+}
+
+// ruleOf returns unknown j's part of its group's rule.
+func (s *Sweeper[T]) ruleOf(j int) []T {
+	own := j % s.group
+	length := min(s.group, s.k-(j-own)) + 2
+	return s.rules[j/s.group][own*length:][:length]
+}
+
+// Overrelax makes each step of the problems last Set go further, by a share of
+// its length. Below one, every step still lowers the objective.
+func (s *Sweeper[T]) Overrelax(share float64) {
+	for j := range s.k {
+		rule := s.ruleOf(j)
+		for l := range rule {
+			rule[l] *= T(1 + share)
+		}
+		rule[2+j%s.group] -= T(share)
 	}
 }
 
 // Sweep starts from the rows of from, at most simd.BlockRows, and writes the
 // result of some sweeps to dst. Each row of b belongs to that row's problem.
 func (s *Sweeper[T]) Sweep(worker int, dst, from, b simd.Matrix[T], sweeps int) {
-	width := simd.Pad(s.k) // whole tiles transpose faster
+	width, rows := simd.Pad(s.k), simd.BlockRows[T]() // whole tiles transpose faster
 	scratch := &s.scratch[worker]
 	if scratch.block.Data == nil {
-		scratch.block, scratch.target = simd.NewMatrix[T](width, simd.BlockRows[T]()), simd.NewMatrix[T](width, simd.BlockRows[T]())
+		*scratch = sweepScratch[T]{simd.NewMatrix[T](width, rows), simd.NewMatrix[T](width, rows), simd.NewMatrix[T](sweepGroup, rows)}
 	}
 	block, target := scratch.block.Columns(0, dst.Rows), scratch.target.Columns(0, dst.Rows)
 	simd.Transpose(block, from.Columns(0, width))
 	simd.Transpose(target, b.Columns(0, width))
-	simd.Sweep(block, target, s.rule, s.k, sweeps)
+	if s.group == s.k {
+		simd.Sweep(block, target, s.rules[0], s.k, sweeps)
+	} else {
+		for range sweeps {
+			s.sweepInGroups(scratch)
+		}
+	}
 	simd.Transpose(dst.Columns(0, width), block)
+}
+
+func (s *Sweeper[T]) sweepInGroups(scratch *sweepScratch[T]) {
+	for g, rule := range s.rules {
+		lo, hi := g*s.group, min(s.k, (g+1)*s.group)
+		rest := scratch.rest.Slice(0, hi-lo)
+		copy(rest.Data, scratch.target.Slice(lo, hi).Data)
+		simd.Multiply(simd.Add, rest, s.others.Slice(lo, hi), scratch.block.Slice(0, s.k))
+		simd.Sweep(scratch.block.Slice(lo, hi), rest, rule, hi-lo, 1)
+	}
 }

@@ -34,6 +34,9 @@ func (g *rowGram[T]) without(skip []int32, product []T) (simd.Matrix[T], []T) {
 	for j, v := range product {
 		g.target[j] = v - T(g.penalty.L1[j])
 	}
+	if len(skip) == 0 {
+		return g.full, g.target
+	}
 	ofAll, ofPicked := T(1), T(missingWeight-1)
 	if 2*len(skip) > g.other.Rows {
 		g.observed = complement(g.observed[:0], skip, g.other.Rows)

@@ -29,7 +29,7 @@ type newton struct {
 	from, to       []float64            // the ends of a step
 	active         []int
 	picked, square simd.Matrix[float64]
-	target, point  []float64
+	point          []float64
 	exact          linalg.NNLS
 	denseIndex     []int32
 	denseValue     []float64
@@ -40,9 +40,9 @@ func (t *Topics) newtonSolver(d Data, penalty RowPenalty) func(worker int) block
 		k := t.h.Cols
 		n := &newton{
 			Topics: t, penalty: penalty, cells: sparse.Matrix[float64]{Rows: 1, Cols: t.h.Rows, Start: make([]int, 2)},
-			linear: make([]float64, k), from: make([]float64, k), to: make([]float64, k), target: make([]float64, k), point: make([]float64, k),
+			linear: make([]float64, k), from: make([]float64, k), to: make([]float64, k), point: make([]float64, k),
 			w: simd.NewMatrix[float64](1, k), gradient: simd.NewMatrix[float64](1, k),
-			picked: simd.NewMatrix[float64](64, k), square: simd.NewMatrix[float64](k, k),
+			picked: simd.NewMatrix[float64](64, k+1), square: simd.NewMatrix[float64](k+1, k),
 		}
 		return func(first int, w simd.Matrix[float64]) {
 			for i := range w.Rows {
@@ -158,62 +158,82 @@ func (n *newton) descend() {
 	if n.rowBeta == KL {
 		settled = 1e-4 // the model is exact, so the step after this one would be about its square
 	}
-	w := n.w.Row(0)
+	w, narrow := n.w.Row(0), n.rowBeta == KL
+	clear(n.to)
 	n.differentiate()
 	for range maxSteps {
 		copy(n.from, w)
+		leftOut := n.chooseActive(narrow)
 		n.aim()
 		if within(n.from, n.to, settled) {
 			copy(w, n.to)
 			return
 		}
 		if !n.search() {
-			return
+			if !leftOut {
+				return
+			}
+			narrow = false
+			n.differentiate()
 		}
 	}
 }
 
-// aim sets to at the minimum of the quadratic model.
-func (n *newton) aim() {
+// minorShare is the share of a row's weight below which a topic is likely to end at zero.
+const minorShare = 0.01
+
+// chooseActive picks the topics of the quadratic model; the step sends the others to zero. Multiplicative
+// updates leave every weight positive, so if narrow, it also leaves out the minor ones that are plainly falling.
+func (n *newton) chooseActive(narrow bool) (leftOut bool) {
 	w, gradient := n.w.Row(0), n.gradient.Row(0)
+	minor := minorShare * floats.Sum(w)
 	n.active = n.active[:0]
-	for j := range w {
-		if gradient[j] < 0 || w[j] > 0 {
+	for j, weight := range w {
+		switch {
+		case narrow && weight > 0 && weight < minor && n.to[j] == 0 && gradient[j] > 0.1*n.linear[j]:
+			leftOut = true
+		case gradient[j] < 0 || weight > 0:
 			n.active = append(n.active, j)
 		}
 	}
-	size := len(n.active)
-	square := simd.Matrix[float64]{Rows: size, Cols: size, Stride: simd.Pad(size), Data: n.square.Data}
-	picked := simd.Matrix[float64]{Cols: size, Stride: square.Stride, Data: n.picked.Data}
+	return leftOut
+}
+
+// aim sets to at the minimum of the quadratic model.
+func (n *newton) aim() {
+	w, size := n.w.Row(0), len(n.active)
+	// With A the active topics' terms, each scaled by the root of its cell's curvature, and the
+	// fitted values scaled alike as one more column, one product gives the Hessian and its pull.
+	square := simd.Matrix[float64]{Rows: size + 1, Cols: size, Stride: simd.Pad(size), Data: n.square.Data}
+	picked := simd.Matrix[float64]{Cols: size + 1, Stride: simd.Pad(size + 1), Data: n.picked.Data}
 	for lo, mode := 0, simd.Replace; lo < len(n.bend); lo, mode = lo+n.picked.Rows, simd.Add {
 		picked.Rows = min(n.picked.Rows, len(n.bend)-lo)
 		for r := range picked.Rows {
 			root, term, row := math.Sqrt(n.bend[lo+r]), n.h.Row(int(n.cells.Index[lo+r])), picked.Row(r)
-			for c, j := range n.active[:len(row)] {
+			row[size] = root * (n.y[lo+r] - n.guard)
+			for c, j := range n.active {
 				row[c] = root * term[j]
 			}
 		}
-		simd.MultiplyTransposed(mode, square, picked, picked)
+		simd.MultiplyTransposed(mode, square, picked, picked.Columns(0, size))
 	}
 	// Solve for the weights over their sum, with the curvature near one, as NNLS expects.
 	unit, bend := floats.Sum(w), 0.0
-	for c := range size {
-		bend = max(bend, square.Row(c)[c])
-	}
-	point, target := n.point[:size], n.target[:size]
+	point, target := n.point[:size], square.Row(size)
 	for c, j := range n.active {
-		point[c] = w[j] / unit
-	}
-	for c, j := range n.active {
-		row := square.Row(c)
 		if n.rowBeta == n.beta {
-			row[c] += n.penalty.Ridge[j]
+			square.Row(c)[c] += n.penalty.Ridge[j]
+			target[c] += n.penalty.Ridge[j] * w[j]
 		}
-		floats.Scale(1/bend, row)
-		target[c] = floats.Dot(row, point) - gradient[j]/(bend*unit)
+		bend, target[c] = max(bend, square.Row(c)[c]), (target[c]-n.gradient.Data[j])/unit
+		// NNLS adds a topic far more cheaply than it drops one, so it starts from few.
+		if point[c] = w[j] / unit; point[c] < minorShare && n.to[j] == 0 {
+			point[c] = 0
+		}
 	}
 	clear(n.to)
 	if unit > 0 && bend > 0 {
+		floats.Scale(1/bend, square.Data[:square.Rows*square.Stride])
 		n.exact.Solve(point, square.Data, square.Stride, target)
 		for c, j := range n.active {
 			n.to[j] = point[c] * unit

@@ -61,8 +61,9 @@ type blockSolver func(first int, w simd.Matrix[float64])
 // leastSquaresSolver sweeps a block until its rows settle, which for distinct
 // topics is soon. The exact but slower NNLS takes the rest, and rows with missing cells.
 func (t *Topics) leastSquaresSolver(d Data, penalty RowPenalty) func(worker int) blockSolver {
-	const rounds, settled = 6, 1e-8
+	const settled = 1e-8
 	k, block := t.h.Cols, simd.BlockRows[float64]()
+	rounds := min(4, 1+100/k) // a sweep costs k^2, and NNLS only as much as the topics in use
 	gram := make([]float64, k*k)
 	penalty.addRidge(gram, t.moments.Gram)
 	sweeper := linalg.NewSweeper[float64](k, t.threads)
