@@ -18,7 +18,7 @@ import (
 	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
-// MaxGroups is the most distinct values that a column may have for GroupShares.
+// MaxGroups is the most distinct values that a column may have for SharesByGroupData.
 const MaxGroups = 10_000
 
 // Breakdown holds the topics' shares within groups of rows. A topic's share of
@@ -41,7 +41,8 @@ type Breakdown struct {
 	Trends   []Trend
 }
 
-// WithPeriod returns a model whose PeriodShares use the given period. That of a temporal model is fixed by its fit.
+// WithPeriod returns a model whose SharesByPeriodData use the given period. That of a
+// temporal model is fixed by its fit.
 func (m *Model) WithPeriod(p dataset.Period) (*Model, error) {
 	if m.timeline != nil && (p == m.timeline.Period || p == dataset.Period{}) {
 		return m, nil
@@ -57,10 +58,10 @@ func (m *Model) WithPeriod(p dataset.Period) (*Model, error) {
 	return &out, nil
 }
 
-// PeriodShares returns the topics' shares over time, for any model of dated
+// SharesByPeriodData returns the topics' shares over time, for any model of dated
 // rows. The periods are those of a temporal model; for the others they follow
 // Options.Temporal.Period or WithPeriod, and by default suit the dates.
-func (m *Model) PeriodShares() (*Breakdown, error) {
+func (m *Model) SharesByPeriodData() (*Breakdown, error) {
 	return m.remembered(grouping{byPeriod: true, period: m.settings.Temporal.Period}, func() (*Breakdown, error) {
 		timeline := m.timeline
 		if timeline == nil {
@@ -75,10 +76,10 @@ func (m *Model) PeriodShares() (*Breakdown, error) {
 	})
 }
 
-// GroupShares returns the topics' shares for each value of a metadata column,
+// SharesByGroupData returns the topics' shares for each value of a metadata column,
 // named in any letter case. Groups are in alphabetical order, or in numerical
 // order if their names are numbers.
-func (m *Model) GroupShares(column string) (*Breakdown, error) {
+func (m *Model) SharesByGroupData(column string) (*Breakdown, error) {
 	c, err := groupColumn(m.labels, column)
 	if err != nil {
 		return nil, err
@@ -93,7 +94,7 @@ func (m *Model) GroupShares(column string) (*Breakdown, error) {
 	})
 }
 
-// CheckGroups returns the error that GroupShares would give for a model of
+// CheckGroups returns the error that SharesByGroupData would give for a model of
 // data with these labels, so that a mistyped column need not wait for the fit.
 func CheckGroups(labels dataset.Labels, column string) error {
 	c, err := groupColumn(labels, column)

@@ -26,7 +26,7 @@ func TestSharesByMonthKeepTheGap(t *testing.T) {
 			l.Times = append(l.Times, succeed(time.Parse(time.DateOnly, day)))
 		}
 	})
-	b := succeed(succeed(m.WithPeriod(dataset.Month)).PeriodShares())
+	b := succeed(succeed(m.WithPeriod(dataset.Month)).SharesByPeriodData())
 	if got, want := fmt.Sprint(b.Names, b.Counts, b.Share[0]), "[2021-01 2021-02 2021-03 2021-04] [1 2 0 1] [1 0.75 NaN 0]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -41,14 +41,14 @@ func TestSharesByGroup(t *testing.T) {
 	m := labelledPets(func(l *dataset.Labels) {
 		l.Metadata = []dataset.Column{{Name: "Party", Values: []string{"a_b", "a_b ", "", "NA"}}, {Name: "name", Values: []string{"10", "9", "b", "A"}}}
 	})
-	b := succeed(m.GroupShares("party"))
+	b := succeed(m.SharesByGroupData("party"))
 	if got, want := fmt.Sprint(b.By, b.Names, b.Counts, b.Share[0], b.Low[0], b.High[0]), "Party[(blank) a_b NA] [1 2 1] [NaN 0.875 0] [NaN 0.75 NaN] [NaN 1 NaN]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if named := succeed(succeed(m.WithNames("Cats")).GroupShares("Party")); named.Topics[0] != "Cats" || b.Topics[0] == "Cats" {
+	if named := succeed(succeed(m.WithNames("Cats")).SharesByGroupData("Party")); named.Topics[0] != "Cats" || b.Topics[0] == "Cats" {
 		t.Errorf("topics %q before naming, and %q after", b.Topics, named.Topics)
 	}
-	table := succeed(m.SharesBy("name"))
+	table := succeed(m.SharesByGroup("name"))
 	if got, want := fmt.Sprint(table.Names(), slices.Compact(table.Col("group").Records())), "[group rows topic name share low high] [9 10 A b]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -78,21 +78,21 @@ func TestTrends(t *testing.T) {
 		Peaked:  func(at float64) float64 { return 0.05 + 0.5*math.Exp(-200*(at-0.7)*(at-0.7)) },
 		Dipped:  func(at float64) float64 { return 0.1 + math.Abs(at-0.5) },
 	} {
-		got := succeed(withCourse(course, 100, 1).PeriodShares()).Trends[0]
+		got := succeed(withCourse(course, 100, 1).SharesByPeriodData()).Trends[0]
 		if got.Shape != want || want == Peaked && (got.Peak < 15 || got.Peak > 17) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
 	alarms := 0
 	for seed := range uint64(100) {
-		if succeed(withCourse(func(float64) float64 { return 0.15 }, 10, seed).PeriodShares()).Trends[0].Shape != Steady {
+		if succeed(withCourse(func(float64) float64 { return 0.15 }, 10, seed).SharesByPeriodData()).Trends[0].Shape != Steady {
 			alarms++
 		}
 	}
 	if alarms > 5 {
 		t.Errorf("%d of 100 constant shares have a trend", alarms)
 	}
-	if got := succeed(withCourse(math.Round, 1, 1).PeriodShares()).Trends[0].Shape; got != Rising {
+	if got := succeed(withCourse(math.Round, 1, 1).SharesByPeriodData()).Trends[0].Shape; got != Rising {
 		t.Errorf("with one row per period: got %v, want rising", got)
 	}
 }

@@ -203,7 +203,7 @@ func TestEveryStartRecoversPlantedTopics(t *testing.T) {
 		for _, loss := range []Loss{Frobenius, KL} {
 			m := mustFit(x, Options{Rank: 4, Init: init, Loss: loss})
 			wantClose(t, fmt.Sprint(init, loss), productOf(m.W(), m.H()), x, 1e-3)
-			if shares := m.TopicShares(); m.Stop() != Converged || !slices.IsSorted([]float64{shares[3], shares[2], shares[1], shares[0]}) {
+			if shares := m.SharesData(); m.Stop() != Converged || !slices.IsSorted([]float64{shares[3], shares[2], shares[1], shares[0]}) {
 				t.Errorf("%v, %v: stop %v, shares %v", init, loss, m.Stop(), shares)
 			}
 		}
@@ -288,8 +288,8 @@ func TestPenaltiesSpareTopicsAndCannotBeEvaded(t *testing.T) {
 	zerosW, zerosH := 0, 0
 	for _, weight := range []float64{0, 0.03, 0.1} {
 		onW, onH := mustFit(x, Options{Rank: 5, Penalty: Penalty{L1W: weight}}), mustFit(x, Options{Rank: 5, Penalty: Penalty{L1H: weight}})
-		if slices.Min(onW.TopicShares()) < 0.01 || zerosIn(onW.W()) <= zerosW || zerosIn(onH.H()) <= zerosH {
-			t.Errorf("L1 of %v: shares %v, zeros %d after %d and %d after %d", weight, onW.TopicShares(), zerosIn(onW.W()), zerosW, zerosIn(onH.H()), zerosH)
+		if slices.Min(onW.SharesData()) < 0.01 || zerosIn(onW.W()) <= zerosW || zerosIn(onH.H()) <= zerosH {
+			t.Errorf("L1 of %v: shares %v, zeros %d after %d and %d after %d", weight, onW.SharesData(), zerosIn(onW.W()), zerosW, zerosIn(onH.H()), zerosH)
 		}
 		zerosW, zerosH = zerosIn(onW.W()), zerosIn(onH.H())
 	}

@@ -22,9 +22,9 @@ type Document struct {
 	Excerpt string  // of its text, if there is one: see StoredDocuments
 }
 
-// RankDocuments returns the n heaviest rows of each topic, indexed by topic
-// and rank. Rows of weight zero are left out.
-func (m *Model) RankDocuments(n int) [][]Document {
+// TopDocumentsData returns the n heaviest rows of each topic, indexed by topic
+// and place. Rows of weight zero are left out.
+func (m *Model) TopDocumentsData(n int) [][]Document {
 	ranked := make([][]Document, m.Rank())
 	heaviest := m.heaviestRows(n)
 	parallel.For(m.settings.Threads, m.Rank(), func(_, t int) {

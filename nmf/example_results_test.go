@@ -58,17 +58,17 @@ func ExampleChoose() {
 	// [army school]
 }
 
-func ExampleModel_RankedTerms() {
+func ExampleModel_ScoredTerms() {
 	model := speechTopics(2)
-	fmt.Println(model.RankedTerms(2, nmf.ByWeight()).Col("term").Records()[2:])
-	fmt.Println(model.RankedTerms(2, nmf.ByRelevance(0.3)).Col("term").Records()[2:])
+	fmt.Println(model.ScoredTerms(2, nmf.ByWeight()).Col("term").Records()[2:])
+	fmt.Println(model.ScoredTerms(2, nmf.ByRelevance(0.3)).Col("term").Records()[2:])
 	// Output:
 	// [school nation]
 	// [school teacher]
 }
 
-func ExampleModel_GroupShares() {
-	shares, err := speechTopics(2).GroupShares("party")
+func ExampleModel_SharesByGroupData() {
+	shares, err := speechTopics(2).SharesByGroupData("party")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -80,8 +80,8 @@ func ExampleModel_GroupShares() {
 	// red: 0.14 (0.00 to 0.40)
 }
 
-func ExampleModel_TopicQuality() {
-	quality := speechTopics(2).TopicQuality()
+func ExampleModel_QualityData() {
+	quality := speechTopics(2).QualityData()
 	fmt.Printf("exclusivity %.1f\n", quality.Exclusivity)
 	// Output: exclusivity [0.8 0.9]
 }

@@ -52,7 +52,7 @@ func (m *Model) storedExcerpts() map[int]string {
 			return nil
 		}
 		excerpts := map[int]string{}
-		for _, d := range slices.Concat(m.RankDocuments(StoredDocuments)...) {
+		for _, d := range slices.Concat(m.TopDocumentsData(StoredDocuments)...) {
 			excerpts[d.Row] = d.Excerpt
 		}
 		for _, o := range m.Outliers(StoredDocuments) {

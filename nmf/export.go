@@ -210,7 +210,7 @@ func (e exporter) writeSummary(w io.Writer) error {
 	if all := e.Streamed(); all != nil {
 		s.Rows, s.NonZeros = all.Rows, all.NonZeros
 	}
-	shares := e.TopicShares()
+	shares := e.SharesData()
 	for t, name := range e.TopicNames() {
 		s.Topics = append(s.Topics, summaryTopic{t + 1, name, shares[t]})
 	}

@@ -153,7 +153,7 @@ func (b *block) losses(ctx context.Context, m *Model, periods []int, penalty cla
 	case Temporal:
 		w, err = temporal.Data{X: b.shown, Index: periods, Periods: len(shown)}.Weights(ctx, shown, penalty, threads)
 	case Logistic:
-		w, err = logistic.Weights(ctx, logistic.NewData(b.shown, threads), logistic.Factors{H: shown[0], Intercept: shownIntercept}, m.settings.Logistic.Ridge, threads)
+		w, err = logistic.Weights(ctx, logistic.NewData(b.shown, threads), logistic.Factors{H: shown[0], Intercept: shownIntercept}, m.settings.Logistic.ridge(), threads)
 	}
 	if err != nil {
 		return nil, err

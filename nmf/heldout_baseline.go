@@ -13,7 +13,11 @@ import (
 func (e *exam) fitBaseline(ctx context.Context, opts Options) (*Model, error) {
 	opts.Guides, opts.Restarts, opts.Penalty = nil, 0, Penalty{}
 	if opts.Kind == Logistic { // It takes an intercept for each column to know how heavy that is.
-		opts = Options{Kind: Logistic, Seed: opts.Seed, Threads: opts.Threads, Logistic: LogisticOptions{Ridge: opts.Logistic.Ridge}}
+		ridge := opts.Logistic.ridge()
+		opts = Options{Kind: Logistic, Seed: opts.Seed, Threads: opts.Threads}
+		if ridge > 0 {
+			opts.Logistic.Ridge = &ridge
+		}
 	}
 	j, err := newRefitJob(ctx, e.train, opts, 1)
 	if err != nil {

@@ -114,7 +114,7 @@ func (m *Model) decodeArrays(in *archive.Reader) error {
 // inconsistency names a part of a decoded model whose sizes would lead a method astray, or returns "".
 func (m *Model) inconsistency() string {
 	rows, terms := m.Dims()
-	k, l, q := m.Rank(), m.labels, m.TopicQuality()
+	k, l, q := m.Rank(), m.labels, m.QualityData()
 	switch {
 	case rows == 0 || terms == 0 || l.Texts != nil || l.Times != nil && len(l.Times) != rows ||
 		slices.ContainsFunc(l.Metadata, func(c dataset.Column) bool { return len(c.Values) != rows }):

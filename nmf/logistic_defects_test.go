@@ -138,20 +138,19 @@ func TestL12BadSettingsAndCellsAreRefused(t *testing.T) {
 		"starting intercept":     {Start: &Factors{W: x, H: x.Slice(0, 6, 0, 6), Intercept: []float64{1, 2}}},
 		"learning rate is -1":    with(SGD, LogisticOptions{LearningRate: -1}),
 		"has no learning rate":   with(LBFGS, LogisticOptions{LearningRate: 1}),
-		"ridge is NaN":           with(LBFGS, LogisticOptions{Ridge: math.NaN()}),
-		"keep one":               with(LBFGS, LogisticOptions{Ridge: 1, NoRidge: true}),
+		"ridge is NaN":           with(LBFGS, LogisticOptions{Ridge: Fixed(math.NaN())}),
 		"epsilon is -1":          with(Multiplicative, LogisticOptions{Epsilon: -1}),
 		"no use for epsilon":     with(Gradient, LogisticOptions{Epsilon: 1e-9}),
 		"intercept invalid(7)":   with(LBFGS, LogisticOptions{Intercept: 7}),
 		"has no L-BFGS":          with(LBFGS, LogisticOptions{AsPublished: true}),
-		"has no ridge":           with(SGD, LogisticOptions{AsPublished: true, Ridge: 1}),
+		"has no ridge":           with(SGD, LogisticOptions{AsPublished: true, Ridge: Fixed(1)}),
 		"no intercept per colum": with(SGD, LogisticOptions{AsPublished: true, Intercept: ColumnIntercept}),
 	} {
 		o.Kind = Logistic
 		_, err := Fit(t.Context(), x, o)
 		wantFailure(t, err, want)
 	}
-	_, err := Fit(t.Context(), x, Options{Logistic: LogisticOptions{Ridge: 1}})
+	_, err := Fit(t.Context(), x, Options{Logistic: LogisticOptions{Ridge: Fixed(1)}})
 	wantFailure(t, err, "for the logistic model")
 	x.Set(2, 3, math.NaN())
 	_, err = Fit(t.Context(), x, Options{Kind: Logistic, Logistic: LogisticOptions{AsPublished: true}})

@@ -2,6 +2,7 @@ package nmf
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -23,11 +24,10 @@ import (
 type LogisticOptions struct {
 	// Intercept says how many intercepts there are. The default is one per column.
 	Intercept Intercept `json:"intercept"`
-	// Ridge weighs the penalty. Zero means 1 or, if the rarer of the values 0 and
-	// 1 occurs only n < 100 times, sqrt(n/100).
-	Ridge float64 `json:"ridge"`
-	// NoRidge drops the penalty. Logits then grow without bound on separable data.
-	NoRidge bool `json:"no_ridge,omitempty"`
+	// Ridge weighs the penalty. The default is 1 or, if the rarer of the values 0
+	// and 1 occurs only n < 100 times, sqrt(n/100). Fixed(0) turns it off, and
+	// logits then grow without bound on separable data.
+	Ridge *float64 `json:"ridge"`
 	// LearningRate is the first step of the Gradient and SGD solvers, as a share
 	// of the gradient over the curvature. Zero means 1. With AsPublished it is a
 	// fixed multiple of the gradient, and zero means 0.001.
@@ -42,6 +42,23 @@ type LogisticOptions struct {
 	// the R package nmfbin 0.2.1 does, defects included, to repeat earlier studies.
 	// There is no ridge, and Options.Tol bounds the absolute change in Metric.
 	AsPublished bool `json:"as_published,omitempty"`
+}
+
+// MarshalJSON writes the options as model files and summary.json hold them, where no_ridge marks a ridge of zero.
+func (l LogisticOptions) MarshalJSON() ([]byte, error) {
+	type fields LogisticOptions
+	return json.Marshal(struct {
+		fields
+		NoRidge bool `json:"no_ridge,omitempty"`
+	}{fields(l), l.Ridge != nil && *l.Ridge == 0})
+}
+
+// ridge returns the weight of the penalty, or zero if none is set.
+func (l LogisticOptions) ridge() float64 {
+	if l.Ridge == nil {
+		return 0
+	}
+	return *l.Ridge
 }
 
 // Intercept is the form of the logistic model's c.
@@ -106,16 +123,17 @@ func (o *Options) settleLogistic(d *logistic.Data) error {
 	}
 	rate := 1.0
 	if l.AsPublished {
-		l.Intercept, l.NoRidge, l.Metric, rate = GlobalIntercept, true, cmp.Or(l.Metric, MeanLogLoss), 0.001
+		l.Intercept, l.Ridge, l.Metric, rate = GlobalIntercept, Fixed(0), cmp.Or(l.Metric, MeanLogLoss), 0.001
 		o.fillLimits(1000, 1e-6)
 	}
 	if o.hasLearningRate() {
 		l.LearningRate = cmp.Or(l.LearningRate, rate)
 	}
-	if !l.NoRidge && l.Ridge == 0 {
+	if l.Ridge == nil {
 		// A ridge of 1 would erase the topics of a tiny table.
-		l.Ridge = math.Sqrt(float64(max(min(d.Ones, d.Zeros, 100), 1)) / 100)
+		l.Ridge = Fixed(math.Sqrt(float64(max(min(d.Ones, d.Zeros, 100), 1)) / 100))
 	}
+	l.Ridge = Fixed(*l.Ridge) // The caller may go on to change its own.
 	l.Intercept = cmp.Or(l.Intercept, ColumnIntercept)
 	if o.Solver == LBFGS {
 		o.fillLimits(1000, 3e-4)
@@ -139,14 +157,12 @@ func (o *Options) checkLogistic() error {
 		return errors.New("the logistic model minimizes the log loss: drop --loss and --beta (Options.Loss, Options.Beta), and use --metric mse to trace the squared error")
 	case !known:
 		return fmt.Errorf("the solver %v is not for the logistic model: use lbfgs, mu, gradient or sgd (--solver, Options.Solver)", o.Solver)
-	case !(l.Ridge >= 0 && l.Ridge <= largest):
-		return fmt.Errorf("the ridge is %v: give a number from 0 to %g (--ridge, LogisticOptions.Ridge)", l.Ridge, largest)
+	case !(l.ridge() >= 0 && l.ridge() <= largest):
+		return fmt.Errorf("the ridge is %v: give a number from 0 to %g (--ridge, LogisticOptions.Ridge)", l.ridge(), largest)
 	case !(l.LearningRate >= 0 && l.LearningRate <= largest):
 		return fmt.Errorf("the learning rate is %v: give a positive number up to %g (--learning-rate, LogisticOptions.LearningRate)", l.LearningRate, largest)
 	case !(l.Epsilon >= 0 && l.Epsilon < 1):
 		return fmt.Errorf("epsilon is %v: give a small positive number such as 1e-10 (--epsilon, LogisticOptions.Epsilon)", l.Epsilon)
-	case l.NoRidge && l.Ridge != 0:
-		return errors.New("both LogisticOptions.Ridge and NoRidge are set: keep one")
 	case l.LearningRate != 0 && !o.hasLearningRate():
 		return fmt.Errorf("the solver %v has no learning rate: drop it (--learning-rate, LogisticOptions.LearningRate), or use --solver gradient or sgd", o.Solver)
 	case l.Epsilon != 0 && !o.hasEpsilon():
@@ -163,7 +179,7 @@ func (o *Options) checkPublished(d *logistic.Data) error {
 		return nil
 	case o.Solver == LBFGS:
 		lacks = "no L-BFGS solver (--solver)"
-	case l.Ridge != 0:
+	case l.ridge() != 0:
 		lacks = "no ridge (--ridge)"
 	case l.Intercept == ColumnIntercept:
 		lacks = "no intercept per column (--intercept)"
@@ -181,7 +197,7 @@ func (o *Options) checkPublished(d *logistic.Data) error {
 func (o *Options) logisticProblem(d *logistic.Data) logistic.Problem {
 	l := o.Logistic
 	return logistic.Problem{
-		Data: d, Ridge: l.Ridge, PerColumn: l.Intercept == ColumnIntercept,
+		Data: d, Ridge: l.ridge(), PerColumn: l.Intercept == ColumnIntercept,
 		Method: logisticMethods[o.Solver], Rate: l.LearningRate, Epsilon: l.Epsilon, Published: l.AsPublished,
 		Metric: logistic.Metric{
 			Squared: l.Metric == MeanSquaredError || l.Metric == SummedSquaredError,

@@ -58,7 +58,7 @@ func checkLogisticFit(t *testing.T, name string, x *mat.Dense, m *Model) {
 	t.Helper()
 	var z mat.Dense
 	z.Mul(m.W(), m.H())
-	want := m.Settings().Logistic.Ridge / 2 * (math.Pow(mat.Norm(m.W(), 2), 2) + math.Pow(mat.Norm(m.H(), 2), 2))
+	want := *m.Settings().Logistic.Ridge / 2 * (math.Pow(mat.Norm(m.W(), 2), 2) + math.Pow(mat.Norm(m.H(), 2), 2))
 	cells, values := observedCells(x)
 	for i, c := range cells {
 		logit := (z.At(c.Row, c.Column) + m.interceptOf(c.Column)) * (1 - 2*values[i])
@@ -119,7 +119,7 @@ func TestLogisticRecoversTinyBlocks(t *testing.T) {
 				}
 			}
 		}
-		checkLogisticFit(t, "no ridge", x, fitLogistic(t, x, Options{Rank: 2, Logistic: LogisticOptions{NoRidge: true}}))
+		checkLogisticFit(t, "no ridge", x, fitLogistic(t, x, Options{Rank: 2, Logistic: LogisticOptions{Ridge: Fixed(0)}}))
 	}
 }
 
@@ -177,7 +177,7 @@ func TestLogisticStartsAndRestarts(t *testing.T) {
 	if again := fitLogistic(t, x, first.Settings()); !mat.Equal(again.W(), first.W()) {
 		t.Error("a model's settings gave another fit")
 	}
-	if erased := fitLogistic(t, x, Options{Rank: 2, Logistic: LogisticOptions{Ridge: 1000}}); !strings.Contains(fmt.Sprint(erased.Warnings()), "erased every topic: lower the ridge") {
+	if erased := fitLogistic(t, x, Options{Rank: 2, Logistic: LogisticOptions{Ridge: Fixed(1000)}}); !strings.Contains(fmt.Sprint(erased.Warnings()), "erased every topic: lower the ridge") {
 		t.Errorf("got %q", erased.Warnings())
 	}
 	ctx, cancel := context.WithCancel(t.Context())

@@ -11,7 +11,7 @@ import (
 
 // orderTopics sorts the topics by size, in everything that the model holds per topic.
 func (m *Model) orderTopics() {
-	sizes, order := m.TopicShares(), make([]int, m.Rank())
+	sizes, order := m.SharesData(), make([]int, m.Rank())
 	for topic := range order {
 		order[topic] = topic
 	}

@@ -37,8 +37,9 @@ type QualityOptions struct {
 
 const maxQualityTerms = 100
 
-// TopicQuality scores each topic's ten heaviest terms on the model's own data. A saved model keeps the scores.
-func (m *Model) TopicQuality() *Quality {
+// QualityData scores each topic's ten heaviest terms on the model's own data. A saved
+// model keeps the scores.
+func (m *Model) QualityData() *Quality {
 	return m.memo.quality.get(func() *Quality { return m.score(m.leadingColumns(), m.x) })
 }
 

@@ -172,7 +172,7 @@ func (s *rankSearch) fitAllRows(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		q := m.TopicQuality()
+		q := m.QualityData()
 		s.candidates[r] = candidate{
 			settings: s.refitSettings(m), tally: newStabilityTally(m, s.split, clustered, len(s.cuts)), loss: s.newLoss(),
 			score: RankScore{K: m.Rank(), Coherence: meanOf(q.NPMI), Exclusivity: meanOf(q.Exclusivity), Diversity: q.Diversity},
@@ -190,11 +190,11 @@ func (s *rankSearch) fitAllRows(ctx context.Context) error {
 func (s *rankSearch) refitSettings(m *Model) Options {
 	const mostRidge, shareOfNoise = 3, 1.0 / 3
 	settings := m.settings
-	if l := &settings.Logistic; l.Ridge > 0 && s.settings.Logistic.Ridge == 0 {
+	if l := &settings.Logistic; l.ridge() > 0 && s.settings.Logistic.Ridge == nil {
 		rows, cols := m.Dims()
 		density := float64(m.nonZeros) / float64(rows) / float64(cols)
 		noise := math.Sqrt(density*(1-density)) * (math.Sqrt(float64(rows)) + math.Sqrt(float64(cols)))
-		l.Ridge = max(l.Ridge, min(mostRidge, shareOfNoise*noise))
+		l.Ridge = Fixed(max(l.ridge(), min(mostRidge, shareOfNoise*noise)))
 	}
 	return settings
 }

@@ -181,7 +181,7 @@ func TestFitBestRankIsFitWithItsEvidence(t *testing.T) {
 		c := m.RankComparison()
 		plain := succeed(Fit(t.Context(), x, Options{Kind: kind, Seed: 3, Rank: c.Recommended}))
 		score := c.Scores[m.Rank()-1]
-		if m.Rank() != 3 || !mat.Equal(m.W(), plain.W()) || score.Coherence != meanOf(plain.TopicQuality().NPMI) || !slices.Equal(score.TopicStability, m.Stability().Topics) {
+		if m.Rank() != 3 || !mat.Equal(m.W(), plain.W()) || score.Coherence != meanOf(plain.QualityData().NPMI) || !slices.Equal(score.TopicStability, m.Stability().Topics) {
 			t.Errorf("%v: got %v with %+v", kind, m, score)
 		}
 		if plain.RankComparison() != nil || plain.Stability() != nil {

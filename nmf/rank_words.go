@@ -72,7 +72,7 @@ func (s *rankSearch) method(scores []RankScore) string {
 		repeats = fmt.Sprintf(" (dealt %d times)", rounds)
 	}
 	ridge := ""
-	if used := s.candidates[0].settings.Logistic.Ridge; used > 0 {
+	if used := s.candidates[0].settings.Logistic.ridge(); used > 0 {
 		ridge = fmt.Sprintf(" They had a ridge of %s.", spell.Number(used, 2))
 	}
 	_, cols := s.split.x.Dims()

@@ -90,7 +90,7 @@ func TestTables(t *testing.T) {
 		{m.TopTerms(2), "topic|name|share|terms\n1|the, cat, true|0.70|the, cat\n2|Dogs|0.30|the, dog\n3|(empty)|0.00|"},
 		{m.TopDocuments(1), "topic|name|rank|id|weight|share\n1|the, cat, true|1|007|4.00|1.00\n2|Dogs|1|NA|2.00|1.00"},
 		{m.TopDocuments(0), "topic|name|rank|id|weight|share"},
-		{m.RankedTerms(1, ByWeight()), "topic|name|rank|term|weight|probability|score\n1|the, cat, true|1|the|0.50|0.50|0.50\n2|Dogs|1|the|0.60|0.60|0.60"},
+		{m.ScoredTerms(1, ByWeight()), "topic|name|rank|term|weight|probability|score\n1|the, cat, true|1|the|0.50|0.50|0.50\n2|Dogs|1|the|0.60|0.60|0.60"},
 		{m.DocumentTopics(), "id|topic_1|topic_2|topic_3\n007|4.00|0.00|0.00\nNaN|3.00|1.00|0.00\n2020.10|0.00|0.00|0.00\nNA|0.00|2.00|0.00"},
 		{m.TermTopics(), "term|topic_1|topic_2|topic_3\nthe|0.50|0.60|0.00\ncat|0.30|0.00|0.00\ntrue|0.20|0.00|0.00\ndog|0.00|0.40|0.00"},
 		{m.DocumentShares().Subset(1), "id|topic_1|topic_2|topic_3\nNaN|0.75|0.25|0.00"},
@@ -110,7 +110,7 @@ func TestTables(t *testing.T) {
 func TestProbabilitiesFactorTheKLFit(t *testing.T) {
 	m := succeed(Fit(t.Context(), sparseCounts(40, 18, false), Options{Rank: 3, Loss: KL}))
 	var mixed mat.Dense
-	mixed.Mul(m.TopicProbabilities(), m.TermProbabilities())
+	mixed.Mul(m.DocumentSharesData(), m.TermProbabilities())
 	for i := range 40 {
 		want := normalized(succeed(m.Reconstruct(i)).RawRowView(0))
 		if !floats.EqualApprox(mixed.RawRowView(i), want, 1e-12) {
@@ -124,7 +124,7 @@ func TestProbabilitiesFactorTheKLFit(t *testing.T) {
 func TestRankingsFollowTheirFormulas(t *testing.T) {
 	m := succeed(Fit(t.Context(), sparseCounts(60, 30, false), Options{Rank: 4}))
 	p, overall := m.TermProbabilities(), make([]float64, 30)
-	for topic, share := range m.TopicShares() {
+	for topic, share := range m.SharesData() {
 		floats.AddScaled(overall, share, m.h.RawRowView(topic))
 	}
 	normalized(overall)
@@ -136,7 +136,7 @@ func TestRankingsFollowTheirFormulas(t *testing.T) {
 		}
 		return share
 	}
-	ranked := m.RankTerms(30, ByWeight(), ByRelevance(0.6), ByFREX(0.7), ByRelevance(1))
+	ranked := m.ScoredTermsData(30, ByWeight(), ByRelevance(0.6), ByFREX(0.7), ByRelevance(1))
 	for topic := range 4 {
 		frequency := func(j int) float64 { return p.At(topic, j) }
 		exclusivity := func(j int) float64 { return p.At(topic, j) / max(1e-300, mat.Sum(p.ColView(j))) }
@@ -157,14 +157,14 @@ func TestRankingsFollowTheirFormulas(t *testing.T) {
 			}
 		}
 	}
-	if got := pets().RankedTerms(3, ByRelevance(0)).Col("term").Records(); !slices.Equal(got, []string{"cat", "true", "the", "dog", "the"}) {
+	if got := pets().ScoredTerms(3, ByRelevance(0)).Col("term").Records(); !slices.Equal(got, []string{"cat", "true", "the", "dog", "the"}) {
 		t.Errorf("terms peculiar to one topic should go by weight, got %v", got)
 	}
 }
 
 func TestQuality(t *testing.T) {
 	m := pets()
-	q := m.TopicQuality()
+	q := m.QualityData()
 	if want := []float64{(0.5/1.1 + 2) / 3, (0.6/1.1 + 1) / 2, 0}; !floats.EqualApprox(q.Exclusivity, want, 1e-12) || q.Diversity != 0.8 {
 		t.Errorf("got %+v, want exclusivity %v and diversity 0.8", q, want)
 	}
@@ -265,17 +265,17 @@ func TestExcerptsShowTheTerms(t *testing.T) {
 
 func BenchmarkResults(b *testing.B) {
 	m := succeed(Fit(b.Context(), sparseCounts(10_000, 5_000, false).TFIDF(), Options{Rank: 20}))
-	var lambdas []Ranking
+	var lambdas []TermOrder
 	for step := range 11 {
 		lambdas = append(lambdas, ByRelevance(float64(step)/10))
 	}
 	for name, result := range map[string]func(){
-		"relevance": func() { m.RankTerms(30, lambdas...) },
-		"frex":      func() { m.RankTerms(30, ByFREX(0.5)) },
-		"documents": func() { m.RankDocuments(10) },
-		"quality":   func() { m.TopicQuality() },
+		"relevance": func() { m.ScoredTermsData(30, lambdas...) },
+		"frex":      func() { m.ScoredTermsData(30, ByFREX(0.5)) },
+		"documents": func() { m.TopDocumentsData(10) },
+		"quality":   func() { m.QualityData() },
 		"residuals": func() { m.Outliers(10) },
-		"periods":   func() { succeed(m.PeriodShares()) },
+		"periods":   func() { succeed(m.SharesByPeriodData()) },
 		"export":    func() { succeed(0, m.Export(b.Context(), b.TempDir(), nil)) },
 	} {
 		b.Run(name, func(b *testing.B) {

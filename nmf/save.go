@@ -79,7 +79,7 @@ func (m *Model) Write(w io.Writer) error {
 	out.JSON(manifestFile, manifest{
 		format: currentFormat, Writer: "nmfkit " + version.String(),
 		Settings: m.settings, NonZeros: m.nonZeros, Names: m.names, Intercept: m.intercept, Penalty: m.penalty, Trials: m.trials,
-		History: m.history, Stop: m.stop, Warnings: m.warnings, Quality: m.TopicQuality(), Scores: m.Evaluation(), Coverage: m.coverage,
+		History: m.history, Stop: m.stop, Warnings: m.warnings, Quality: m.QualityData(), Scores: m.Evaluation(), Coverage: m.coverage,
 		Stream: m.stream, Notes: m.notes, Command: m.command, Ranks: m.ranks, Stability: m.Stability(),
 	})
 	out.JSON(labelsFile, withoutTexts(m.labels))

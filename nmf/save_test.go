@@ -60,12 +60,12 @@ func repack(members map[string][]byte, resum bool) []byte {
 // everyResult spells all that can be asked of a model without its data.
 func everyResult(m *Model) string {
 	periods, _ := m.SharesByPeriod()
-	groups, _ := m.SharesBy("party")
+	groups, _ := m.SharesByGroup("party")
 	similar, _ := m.SimilarDocuments(m.labels.IDs[len(m.labels.IDs)-1], 3)
 	row, _ := m.Reconstruct(0)
 	var out strings.Builder
-	fmt.Fprintln(&out, m, m.Warnings(), m.History(), m.Intercept(), m.TopicQuality(), m.Outliers(StoredDocuments), m.RankDocuments(StoredDocuments),
-		m.RankTerms(5, ByWeight(), ByRelevance(0.5), ByFREX(0.5)), mat.Formatted(row), mat.Formatted(m.TopicSimilarity()))
+	fmt.Fprintln(&out, m, m.Warnings(), m.History(), m.Intercept(), m.QualityData(), m.Outliers(StoredDocuments), m.TopDocumentsData(StoredDocuments),
+		m.ScoredTermsData(5, ByWeight(), ByRelevance(0.5), ByFREX(0.5)), mat.Formatted(row), mat.Formatted(m.TopicSimilarity()))
 	for _, table := range []dataframe.DataFrame{periods, groups, m.Residuals(), similar.Select("id"), m.Quality(), m.DocumentTopics(), m.TermTopics()} {
 		_ = frame.WriteCSV(&out, table)
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/nmfkit/nmfkit/internal/simd"
 )
 
-// TopicShares returns each topic's share of the data: its column sum of W over the sum of W.
-func (m *Model) TopicShares() []float64 {
+// SharesData returns each topic's share of the data: its column sum of W over the sum of W.
+func (m *Model) SharesData() []float64 {
 	return slices.Clone(m.memo.sizes.get(func() []float64 {
 		sums := make([]float64, m.Rank())
 		for i := range m.labels.IDs {
@@ -20,9 +20,9 @@ func (m *Model) TopicShares() []float64 {
 	}))
 }
 
-// TopicProbabilities returns a copy of W in which each document adds up to
+// DocumentSharesData returns a copy of W in which each document adds up to
 // one, or is all zeros if it is empty. Under the KL loss it holds p(topic|document).
-func (m *Model) TopicProbabilities() *mat.Dense { return rowShares(m.w) }
+func (m *Model) DocumentSharesData() *mat.Dense { return rowShares(m.w) }
 
 func rowShares(a *mat.Dense) *mat.Dense {
 	shares := mat.DenseCopyOf(a)

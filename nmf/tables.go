@@ -11,9 +11,9 @@ import (
 	"github.com/nmfkit/nmfkit/internal/frame"
 )
 
-// Shares returns one row per topic, with the columns topic, name and share. See TopicShares.
+// Shares returns one row per topic, with the columns topic, name and share. See SharesData.
 func (m *Model) Shares() dataframe.DataFrame {
-	return dataframe.New(append(m.topicColumns(upTo(m.Rank())), frame.Floats("share", m.TopicShares()))...)
+	return dataframe.New(append(m.topicColumns(upTo(m.Rank())), frame.Floats("share", m.SharesData()))...)
 }
 
 // TopTerms returns Shares with one more column, terms: the topic's n heaviest, separated by commas.
@@ -21,10 +21,10 @@ func (m *Model) TopTerms(n int) dataframe.DataFrame {
 	return m.Shares().Mutate(frame.Of("terms", m.topColumns(n), m.joinTerms))
 }
 
-// RankedTerms returns up to n rows per topic, with the columns topic, name,
-// rank, term, weight, probability and score. See RankTerms.
-func (m *Model) RankedTerms(n int, by Ranking) dataframe.DataFrame {
-	columns, terms := flatten(m, m.RankTerms(n, by)[0])
+// ScoredTerms returns up to n rows per topic, with the columns topic, name,
+// rank, term, weight, probability and score. See ScoredTermsData.
+func (m *Model) ScoredTerms(n int, by TermOrder) dataframe.DataFrame {
+	columns, terms := flatten(m, m.ScoredTermsData(n, by)[0])
 	return dataframe.New(append(columns,
 		frame.Of("term", terms, func(t Term) string { return t.Name }),
 		frame.Of("weight", terms, func(t Term) float64 { return t.Weight }),
@@ -34,9 +34,9 @@ func (m *Model) RankedTerms(n int, by Ranking) dataframe.DataFrame {
 }
 
 // TopDocuments returns up to n rows per topic, with the columns topic, name,
-// rank, period (temporal only), id, weight, share and, for texts, excerpt. See RankDocuments.
+// rank, period (temporal only), id, weight, share and, for texts, excerpt. See TopDocumentsData.
 func (m *Model) TopDocuments(n int) dataframe.DataFrame {
-	columns, documents := flatten(m, m.RankDocuments(n))
+	columns, documents := flatten(m, m.TopDocumentsData(n))
 	rows := make([]int, len(documents))
 	for r, d := range documents {
 		rows[r] = d.Row
@@ -54,8 +54,8 @@ func (m *Model) TopDocuments(n int) dataframe.DataFrame {
 // DocumentTopics returns W, with the columns period (temporal only), id, topic_1, topic_2 and so on.
 func (m *Model) DocumentTopics() dataframe.DataFrame { return m.byDocument(m.w) }
 
-// DocumentShares returns TopicProbabilities, with the columns of DocumentTopics.
-func (m *Model) DocumentShares() dataframe.DataFrame { return m.byDocument(m.TopicProbabilities()) }
+// DocumentShares returns DocumentTopics with each row scaled to add up to one. See DocumentSharesData.
+func (m *Model) DocumentShares() dataframe.DataFrame { return m.byDocument(m.DocumentSharesData()) }
 
 func (m *Model) byDocument(w *mat.Dense) dataframe.DataFrame {
 	columns := m.rowColumns(upTo(len(m.labels.IDs)))
@@ -93,12 +93,13 @@ func (m *Model) FittedCells(ids ...string) (dataframe.DataFrame, error) {
 		frame.Strings("term", slices.Repeat(m.labels.Terms, len(rows))), frame.Floats("fitted", fitted.RawMatrix().Data))...), nil
 }
 
-// SharesByPeriod returns PeriodShares as a [Breakdown.Table].
-func (m *Model) SharesByPeriod() (dataframe.DataFrame, error) { return tableOf(m.PeriodShares()) }
+// SharesByPeriod returns the topics' shares over time, as a [Breakdown.Table]. See SharesByPeriodData.
+func (m *Model) SharesByPeriod() (dataframe.DataFrame, error) { return tableOf(m.SharesByPeriodData()) }
 
-// SharesBy returns GroupShares as a [Breakdown.Table].
-func (m *Model) SharesBy(column string) (dataframe.DataFrame, error) {
-	return tableOf(m.GroupShares(column))
+// SharesByGroup returns the topics' shares for each value of a metadata column,
+// as a [Breakdown.Table]. See SharesByGroupData.
+func (m *Model) SharesByGroup(column string) (dataframe.DataFrame, error) {
+	return tableOf(m.SharesByGroupData(column))
 }
 
 func tableOf(b *Breakdown, err error) (dataframe.DataFrame, error) {
@@ -108,9 +109,9 @@ func tableOf(b *Breakdown, err error) (dataframe.DataFrame, error) {
 	return b.Table(), nil
 }
 
-// Quality returns Shares with the columns npmi, umass and exclusivity. See TopicQuality.
+// Quality returns Shares with the columns npmi, umass and exclusivity. See QualityData.
 func (m *Model) Quality() dataframe.DataFrame {
-	q := m.TopicQuality()
+	q := m.QualityData()
 	return m.Shares().CBind(dataframe.New(frame.Floats("npmi", q.NPMI), frame.Floats("umass", q.UMass), frame.Floats("exclusivity", q.Exclusivity)))
 }
 

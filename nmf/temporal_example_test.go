@@ -32,7 +32,7 @@ func ExampleTemporalOptions() {
 		log.Fatal(err)
 	}
 	terms, _ := model.TopTermsByPeriod(2, 1)
-	drift, _ := model.TopicDrift()
+	drift, _ := model.DriftData()
 	fmt.Println(strings.Join(terms.Col("terms").Records(), " -> "))
 	fmt.Println("largest change in period", model.Timeline().Names[drift.Peak])
 	// Output:

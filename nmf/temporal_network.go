@@ -27,8 +27,8 @@ type Membership struct {
 	Overall []int
 }
 
-// NodeMembership returns the communities of a temporal model of a network.
-func (m *Model) NodeMembership() (*Membership, error) {
+// CommunitiesData returns the communities of a temporal model of a network.
+func (m *Model) CommunitiesData() (*Membership, error) {
 	if err := m.needTemporal(); err != nil {
 		return nil, err
 	}

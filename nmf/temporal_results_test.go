@@ -17,7 +17,7 @@ import (
 // periodResults spells all that a temporal model tells of its periods.
 func periodResults(m *Model) string {
 	tables := []dataframe.DataFrame{
-		succeed(m.TopTermsByPeriod(2)), succeed(m.TermTrajectories(1)), succeed(m.ChangingTerms(2)), succeed(m.DriftByPeriod()),
+		succeed(m.TopTermsByPeriod(2)), succeed(m.TermTrajectories(1)), succeed(m.ChangingTerms(2)), succeed(m.Drift()),
 	}
 	if m.labels.Kind == dataset.Network {
 		tables = append(tables, succeed(m.Communities()))
@@ -63,7 +63,7 @@ func TestTemporalTables(t *testing.T) {
 		{succeed(m.ChangingTerms(5)), `topic|name|direction|term|early|late|change
 1|Travel|rising|car|0.00|1.00|1.00
 1|Travel|falling|horse|1.00|0.00|-1.00`},
-		{succeed(m.DriftByPeriod()), `period|count|mean|topic_1|topic_2
+		{succeed(m.Drift()), `period|count|mean|topic_1|topic_2
 2000|1|NaN|NaN|NaN
 2001|1|0.20|0.20|NaN
 2002|0|NaN|NaN|NaN
@@ -73,10 +73,10 @@ func TestTemporalTables(t *testing.T) {
 			t.Errorf("got\n%s\nwant\n%s", got, c.want)
 		}
 	}
-	if peak := succeed(m.TopicDrift()).Peak; peak != 1 {
+	if peak := succeed(m.DriftData()).Peak; peak != 1 {
 		t.Errorf("the peak is %d", peak)
 	}
-	if terms := succeed(m.PeriodTerms(1, 1))[1]; len(terms) != 1 || terms[0].Weight != 0.8 || math.Abs(terms[0].Probability-0.8/1.4) > 1e-15 {
+	if terms := succeed(m.TopTermsByPeriodData(1, 1))[1]; len(terms) != 1 || terms[0].Weight != 0.8 || math.Abs(terms[0].Probability-0.8/1.4) > 1e-15 {
 		t.Errorf("got %+v", terms)
 	}
 }
@@ -84,7 +84,7 @@ func TestTemporalTables(t *testing.T) {
 func TestTemporalResultsRefuse(t *testing.T) {
 	m := transport()
 	for words, calls := range map[string][]func() (dataframe.DataFrame, error){
-		"do not change over time": {pets().DriftByPeriod, pets().Communities, func() (dataframe.DataFrame, error) { return pets().ChangingTerms(1) }},
+		"do not change over time": {pets().Drift, pets().Communities, func() (dataframe.DataFrame, error) { return pets().ChangingTerms(1) }},
 		"no topic 0":              {func() (dataframe.DataFrame, error) { return m.TopTermsByPeriod(3, 1, 0) }},
 		"no topic 3":              {func() (dataframe.DataFrame, error) { return m.TermTrajectories(3) }},
 		`"boat" is not among`:     {func() (dataframe.DataFrame, error) { return m.TermTrajectories(1, "boat") }},
@@ -128,7 +128,7 @@ func TestCommunitiesFollowTheNodes(t *testing.T) {
 		if periodResults(loaded) != periodResults(fitted) {
 			t.Error("the loaded model has other results")
 		}
-		b := succeed(loaded.NodeMembership())
+		b := succeed(loaded.CommunitiesData())
 		place := func(node int) int { return slices.Index(b.Nodes, fmt.Sprint("n", node)) }
 		for node := range nodes {
 			for year := range years {

@@ -7,8 +7,9 @@ import (
 	"github.com/nmfkit/nmfkit/internal/frame"
 )
 
-// TopTermsByPeriod returns one row for each of the given topics (by default all) and each period that
-// has it, with the columns topic, name, period, share and terms: its n heaviest. See PeriodTerms.
+// TopTermsByPeriod returns one row for each of the given topics (by default all) and
+// each period that has it, with the columns topic, name, period, share and terms: its
+// n heaviest. See TopTermsByPeriodData.
 func (m *Model) TopTermsByPeriod(n int, topics ...int) (dataframe.DataFrame, error) {
 	if err := m.needTemporal(topics...); err != nil {
 		return dataframe.DataFrame{}, err
@@ -19,7 +20,7 @@ func (m *Model) TopTermsByPeriod(n int, topics ...int) (dataframe.DataFrame, err
 		lists  [][]int
 	)
 	for _, topic := range m.orAll(topics) {
-		terms, _ := m.PeriodTerms(topic, n)
+		terms, _ := m.TopTermsByPeriodData(n, topic)
 		for _, t := range m.periodsWith(topic - 1) {
 			var columns []int
 			for _, term := range terms[t] {
@@ -33,7 +34,7 @@ func (m *Model) TopTermsByPeriod(n int, topics ...int) (dataframe.DataFrame, err
 }
 
 // TermTrajectories returns one row for each of the given terms (by default the topic's five heaviest)
-// and each period, with the columns topic, name, period, term and weight. See TermWeights.
+// and each period, with the columns topic, name, period, term and weight. See TermTrajectoriesData.
 func (m *Model) TermTrajectories(topic int, terms ...string) (dataframe.DataFrame, error) {
 	if err := m.needTemporal(topic); err != nil {
 		return dataframe.DataFrame{}, err
@@ -49,7 +50,7 @@ func (m *Model) TermTrajectories(topic int, terms ...string) (dataframe.DataFram
 		weights []float64
 	)
 	for _, term := range terms {
-		trajectory, err := m.TermWeights(topic, term)
+		trajectory, err := m.TermTrajectoriesData(topic, term)
 		if err != nil {
 			return dataframe.DataFrame{}, err
 		}
@@ -61,8 +62,9 @@ func (m *Model) TermTrajectories(topic int, terms ...string) (dataframe.DataFram
 	return m.periodTable(rows, frame.Strings("term", names), frame.Floats("weight", weights)), nil
 }
 
-// ChangingTerms returns up to n rising and n falling terms for each of the given topics (by default
-// all), with the columns topic, name, direction, term, early, late and change. See TermTrends.
+// ChangingTerms returns up to n rising and n falling terms for each of the given
+// topics (by default all), with the columns topic, name, direction, term, early, late
+// and change. See ChangingTermsData.
 func (m *Model) ChangingTerms(n int, topics ...int) (dataframe.DataFrame, error) {
 	if err := m.needTemporal(topics...); err != nil {
 		return dataframe.DataFrame{}, err
@@ -72,7 +74,7 @@ func (m *Model) ChangingTerms(n int, topics ...int) (dataframe.DataFrame, error)
 		trends []TermTrend
 	)
 	for _, topic := range m.orAll(topics) {
-		rising, falling, _ := m.TermTrends(topic, n)
+		rising, falling, _ := m.ChangingTermsData(n, topic)
 		for _, trend := range append(rising, falling...) {
 			owners, trends = append(owners, topic-1), append(trends, trend)
 		}
@@ -91,9 +93,9 @@ func (m *Model) ChangingTerms(n int, topics ...int) (dataframe.DataFrame, error)
 	)...), nil
 }
 
-// DriftByPeriod returns one row per period, with the columns period, count (of rows), mean, topic_1, topic_2 and so on. See Drift.
-func (m *Model) DriftByPeriod() (dataframe.DataFrame, error) {
-	drift, err := m.TopicDrift()
+// Drift returns one row per period, with the columns period, count (of rows), mean, topic_1, topic_2 and so on. See Drift.
+func (m *Model) Drift() (dataframe.DataFrame, error) {
+	drift, err := m.DriftData()
 	if err != nil {
 		return dataframe.DataFrame{}, err
 	}
@@ -107,7 +109,7 @@ func (m *Model) DriftByPeriod() (dataframe.DataFrame, error) {
 // Communities returns one row for each node of a network and each period in which it has
 // a community, with the columns node, period, community, name and strength. See Membership.
 func (m *Model) Communities() (dataframe.DataFrame, error) {
-	membership, err := m.NodeMembership()
+	membership, err := m.CommunitiesData()
 	if err != nil {
 		return dataframe.DataFrame{}, err
 	}

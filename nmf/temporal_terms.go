@@ -53,10 +53,10 @@ func (m *Model) needTemporal(topics ...int) error {
 	return nil
 }
 
-// PeriodTerms returns, for each period, the n heaviest terms of a temporal
+// TopTermsByPeriodData returns, for each period, the n heaviest terms of a temporal
 // model's topic. It has none for a period that the topic is absent from: one in
 // which its share is under a hundredth of an even share, or that has no rows.
-func (m *Model) PeriodTerms(topic, n int) ([][]Term, error) {
+func (m *Model) TopTermsByPeriodData(n, topic int) ([][]Term, error) {
 	if err := m.needTemporal(topic); err != nil {
 		return nil, err
 	}
@@ -72,9 +72,9 @@ func (m *Model) PeriodTerms(topic, n int) ([][]Term, error) {
 	return terms, nil
 }
 
-// TermWeights returns a term's weight in a temporal model's topic in each period,
-// and NaN where the topic is absent (see PeriodTerms). Letter case does not matter.
-func (m *Model) TermWeights(topic int, term string) ([]float64, error) {
+// TermTrajectoriesData returns a term's weight in a temporal model's topic in each period,
+// and NaN where the topic is absent (see TopTermsByPeriodData). Letter case does not matter.
+func (m *Model) TermTrajectoriesData(topic int, term string) ([]float64, error) {
 	if err := m.needTemporal(topic); err != nil {
 		return nil, err
 	}
@@ -100,9 +100,9 @@ type TermTrend struct {
 	Early, Late float64
 }
 
-// TermTrends returns up to n terms that gained most weight in a temporal model's
+// ChangingTermsData returns up to n terms that gained most weight in a temporal model's
 // topic, and up to n that lost most. A topic found in one period only has neither.
-func (m *Model) TermTrends(topic, n int) (rising, falling []TermTrend, err error) {
+func (m *Model) ChangingTermsData(n, topic int) (rising, falling []TermTrend, err error) {
 	if err := m.needTemporal(topic); err != nil {
 		return nil, nil, err
 	}
@@ -137,7 +137,7 @@ func (m *Model) meanOver(topic int, periods []int) []float64 {
 type Drift struct {
 	// Topics is indexed by topic and period. It holds one minus the cosine between
 	// the topic's terms in that period and in the one before. It is NaN in a topic's
-	// first period and where it is absent (see PeriodTerms). When a topic returns,
+	// first period and where it is absent (see TopTermsByPeriodData). When a topic returns,
 	// the change since it was last seen is spread evenly over the periods that have passed.
 	Topics [][]float64
 	// Mean averages Topics in each period. A topic counts by the smaller of its
@@ -147,8 +147,8 @@ type Drift struct {
 	Peak int
 }
 
-// TopicDrift returns the drift of a temporal model.
-func (m *Model) TopicDrift() (*Drift, error) {
+// DriftData returns the drift of a temporal model.
+func (m *Model) DriftData() (*Drift, error) {
 	if err := m.needTemporal(); err != nil {
 		return nil, err
 	}

@@ -61,7 +61,7 @@ func TestTemporalDriftPeaksAtAnAbruptChange(t *testing.T) {
 		d := drifting{k: 5, terms: 200, periods: 12, rows: 80, turn: 0.4, jumpAt: jumpAt, seed: uint64(seed)}
 		// Neither a gap in the calendar nor a topic's absence may outdo it.
 		d.absent = func(topic, period int) bool { return period == 9 || topic == 2 && period >= 2 && period <= 5 }
-		if drift := succeed(d.fit(t, TemporalOptions{}).TopicDrift()); drift.Peak != jumpAt {
+		if drift := succeed(d.fit(t, TemporalOptions{}).DriftData()); drift.Peak != jumpAt {
 			t.Errorf("the peak is in period %d, want %d: %.3f", drift.Peak, jumpAt, drift.Mean)
 		}
 	}
@@ -88,7 +88,7 @@ func TestTemporalFollowsATopicThatIsReplaced(t *testing.T) {
 		planted, cells = append(planted, h), append(cells, &x)
 	}
 	m := succeed(Fit(t.Context(), succeed(dataset.FromSlices(cells)), Options{Kind: Temporal, Rank: k}))
-	if got, peak := recovery(m, planted), succeed(m.TopicDrift()).Peak; got < 0.97 || peak != change {
+	if got, peak := recovery(m, planted), succeed(m.DriftData()).Peak; got < 0.97 || peak != change {
 		t.Errorf("mean cosine %.3f, with the peak in period %d", got, peak)
 	}
 }
@@ -155,7 +155,7 @@ func TestChosenSmoothingKeepsAnIdentity(t *testing.T) {
 		periods = append(periods, mat.DenseCopyOf(x))
 	}
 	m := succeed(Fit(t.Context(), succeed(dataset.FromSlices(periods)), Options{Kind: Temporal, Rank: 3}))
-	if drift := succeed(m.TopicDrift()).Mean[1:]; floats.Sum(drift)/7 > 0.3 {
+	if drift := succeed(m.DriftData()).Mean[1:]; floats.Sum(drift)/7 > 0.3 {
 		t.Errorf("the smoothing %v leaves a drift of %.2f", *m.Settings().Temporal.Smoothing, drift)
 	}
 }
@@ -218,7 +218,7 @@ func TestTemporalSparsity(t *testing.T) {
 		t.Errorf("%d zeros with sparsity and %d without", some, none)
 	}
 	erased := smallDrift.fit(t, TemporalOptions{Sparsity: Fixed(1000)})
-	if checkTemporal(t, erased, erased.x); !warnsOf(erased, "erased every topic: lower the sparsity") || succeed(erased.TopicDrift()).Peak != -1 {
+	if checkTemporal(t, erased, erased.x); !warnsOf(erased, "erased every topic: lower the sparsity") || succeed(erased.DriftData()).Peak != -1 {
 		t.Errorf("got the warnings %q", erased.Warnings())
 	}
 }

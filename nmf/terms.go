@@ -12,22 +12,22 @@ import (
 	"github.com/nmfkit/nmfkit/internal/top"
 )
 
-// Ranking is an order for the terms of a topic. The zero value orders by weight.
-type Ranking struct {
-	method  rankingMethod
+// TermOrder is a way to sort the terms of a topic. The zero value orders by weight.
+type TermOrder struct {
+	method  orderMethod
 	balance float64
 }
 
-type rankingMethod int
+type orderMethod int
 
 const (
-	byWeight rankingMethod = iota
+	byWeight orderMethod = iota
 	byRelevance
 	byFREX
 )
 
 // ByWeight orders terms by their cell of H.
-func ByWeight() Ranking { return Ranking{} }
+func ByWeight() TermOrder { return TermOrder{} }
 
 // ByRelevance orders terms by the relevance of Sievert and Shirley (2014):
 //
@@ -35,7 +35,7 @@ func ByWeight() Ranking { return Ranking{} }
 //
 // A lambda of 1 orders by weight, and 0 by how peculiar a term is to the topic.
 // 0.6 is usual. Values outside 0 to 1 count as the nearer end.
-func ByRelevance(lambda float64) Ranking { return Ranking{byRelevance, clampShare(lambda)} }
+func ByRelevance(lambda float64) TermOrder { return TermOrder{byRelevance, clampShare(lambda)} }
 
 // ByFREX orders terms by the FREX score of Bischof and Airoldi (2012):
 //
@@ -44,7 +44,7 @@ func ByRelevance(lambda float64) Ranking { return Ranking{byRelevance, clampShar
 // Exclusivity is p(term|topic) over its sum across topics, and F is the share
 // of all terms whose value in this topic is no larger. A weight of 0.5 is usual.
 // Values outside 0 to 1 count as the nearer end.
-func ByFREX(weight float64) Ranking { return Ranking{byFREX, clampShare(weight)} }
+func ByFREX(weight float64) TermOrder { return TermOrder{byFREX, clampShare(weight)} }
 
 func clampShare(v float64) float64 {
 	if v > 0 {
@@ -63,23 +63,23 @@ type Term struct {
 	Score       float64 // what it was ranked by
 }
 
-// RankTerms returns up to n terms of each topic under each ranking, indexed by
-// ranking, topic and rank. Terms of weight zero are left out, and ties go to
-// the heavier term. Several rankings cost little more than one.
-func (m *Model) RankTerms(n int, by ...Ranking) [][][]Term {
+// ScoredTermsData returns up to n terms of each topic under each order, indexed by
+// order, topic and place. Terms of weight zero are left out, and ties go to
+// the heavier term. Several orders cost little more than one.
+func (m *Model) ScoredTermsData(n int, by ...TermOrder) [][][]Term {
 	totals, overall := rowSums(m.h), m.TermShares()
 	ranked := make([][][]Term, len(by))
 	for r := range ranked {
 		ranked[r] = make([][]Term, m.Rank())
 	}
 	var claims []float64
-	if slices.ContainsFunc(by, func(r Ranking) bool { return r.method == byFREX }) {
+	if slices.ContainsFunc(by, func(r TermOrder) bool { return r.method == byFREX }) {
 		claims = m.termClaims(totals)
 	}
 	parallel.For(m.settings.Threads, m.Rank(), func(_, t int) {
 		c := newCandidates(m.h.RawRowView(t), totals[t])
-		for r, ranking := range by {
-			for _, e := range c.best(n, ranking, overall, claims) {
+		for r, order := range by {
+			for _, e := range c.best(n, order, overall, claims) {
 				j := c.columns[e.Index]
 				ranked[r][t] = append(ranked[r][t], Term{j, m.labels.Terms[j], e.Tie, e.Tie / totals[t], overall[j], e.Value})
 			}
@@ -88,7 +88,7 @@ func (m *Model) RankTerms(n int, by ...Ranking) [][][]Term {
 	return ranked
 }
 
-// candidates are the terms that have weight in one topic. What only some rankings need is filled in by the first of them.
+// candidates are the terms that have weight in one topic. What only some orders need is filled in by the first of them.
 type candidates struct {
 	columns []int
 	weights []float64
@@ -108,7 +108,7 @@ func newCandidates(row []float64, total float64) *candidates {
 	return c
 }
 
-func (c *candidates) best(n int, by Ranking, overall, claims []float64) []top.Entry {
+func (c *candidates) best(n int, by TermOrder, overall, claims []float64) []top.Entry {
 	switch {
 	case by.method == byRelevance && c.logLift == nil:
 		c.logProbability = c.each(func(p float64, _ int) float64 { return math.Log(p) })
@@ -169,7 +169,7 @@ func (m *Model) TermProbabilities() *mat.Dense { return rowShares(m.h) }
 // TermShares returns p(term): each term's share of the fitted matrix W H.
 func (m *Model) TermShares() []float64 {
 	// The floor keeps the terms of a topic that no row uses above zero.
-	weights := m.TopicShares()
+	weights := m.SharesData()
 	floats.AddConst(1e-15, weights)
 	return normalized(m.mixTopics(weights))
 }

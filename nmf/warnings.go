@@ -96,7 +96,7 @@ func unmarked(names []string, marks []bool) (left []string) {
 func (m *Model) topicWarnings() (warnings []string) {
 	const negligibleShare, sameCosine, exactShare = 1e-6, 0.98, 1e-8
 	const lowerRank = "lower the rank (-k, Options.Rank)"
-	nouns, shares, cosines := m.Nouns(), m.TopicShares(), m.TopicSimilarity()
+	nouns, shares, cosines := m.Nouns(), m.SharesData(), m.TopicSimilarity()
 	var dead, twins []string
 	for a, share := range shares {
 		if !(share > negligibleShare) {
@@ -162,7 +162,7 @@ func (o *Options) erasers() string {
 	if sparsity := o.Temporal.Sparsity; sparsity != nil && *sparsity > 0 {
 		names = append(names, "the sparsity ("+sparsitySetting+")")
 	}
-	if o.Logistic.Ridge > 0 {
+	if o.Logistic.ridge() > 0 {
 		names = append(names, "the ridge (--ridge, LogisticOptions.Ridge)")
 	}
 	return spell.List(names)

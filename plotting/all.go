@@ -28,7 +28,7 @@ func All(m *nmf.Model, by ...string) []*Figure {
 	}
 	figures = slices.DeleteFunc(figures, func(f *Figure) bool { return f.Err() != nil })
 	for i, column := range by {
-		f := SharesBy(m, column)
+		f := SharesByGroup(m, column)
 		if len(by) > 1 {
 			f.Name += "-" + strconv.Itoa(i+1)
 		}

@@ -64,7 +64,7 @@ func TestHeatmapsShowStructureAndOwnUpToAggregation(t *testing.T) {
 		for _, band := range bands {
 			got += band[j] / 100 / 200
 		}
-		if want := mat.Sum(m.TopicProbabilities().ColView(j)) / 1000; math.Abs(got-want) > 0.003 {
+		if want := mat.Sum(m.DocumentSharesData().ColView(j)) / 1000; math.Abs(got-want) > 0.003 {
 			t.Errorf("topic %d has the mean share %.4f, want %.4f", j+1, got, want)
 		}
 	}
@@ -129,10 +129,10 @@ func TestSharesComeWithTheirIntervals(t *testing.T) {
 		return spell.Percent(b.Share[1][0]) + " (" + spell.Percent(b.Low[1][0]) + " to " + spell.Percent(b.High[1][0]) + ")"
 	}
 	for f, want := range map[*Figure]string{
-		Trajectory(m, 2):       interval(m.PeriodShares()),
-		TrajectoryPanels(m, 2): interval(m.PeriodShares()),
-		SharesBy(m, "side"):    interval(m.GroupShares("side")),
-		SharesBy(m, "author"):  interval(m.GroupShares("author")),
+		Trajectory(m, 2):           interval(m.SharesByPeriodData()),
+		TrajectoryPanels(m, 2):     interval(m.SharesByPeriodData()),
+		SharesByGroup(m, "side"):   interval(m.SharesByGroupData("side")),
+		SharesByGroup(m, "author"): interval(m.SharesByGroupData("author")),
 	} {
 		if page, err := f.HTML(); err != nil || !strings.Contains(string(page), want) {
 			t.Errorf("%s lacks %q (error %v)", f.Name, want, err)
@@ -142,7 +142,7 @@ func TestSharesComeWithTheirIntervals(t *testing.T) {
 
 func TestATopicKeepsItsColor(t *testing.T) {
 	m := textModel(t)
-	for _, f := range []*Figure{TopTerms(m, 3, 3), Trajectory(m, 3), Trajectories(m, 3), TrajectoryPanels(m, 3), SharesBy(m, "side", 3)} {
+	for _, f := range []*Figure{TopTerms(m, 3, 3), Trajectory(m, 3), Trajectories(m, 3), TrajectoryPanels(m, 3), SharesByGroup(m, "side", 3)} {
 		svg := string(drawing(t, f).SVG())
 		if !strings.Contains(svg, canvas.Hex(TopicColor(3))) || strings.Contains(svg, canvas.Hex(TopicColor(1))) {
 			t.Errorf("%s draws topic 3 in another colour", f.Name)

@@ -95,7 +95,7 @@ func (s subject) leadingTerms() []int {
 		}
 	} else {
 		each := max(1, usualRows/s.Rank())
-		for _, ranked := range s.RankTerms(each+5, nmf.ByWeight())[0] {
+		for _, ranked := range s.ScoredTermsData(each+5, nmf.ByWeight())[0] {
 			want := len(shown) + each
 			for _, term := range ranked {
 				if len(shown) < want && !slices.Contains(shown, term.Column) {

@@ -176,7 +176,7 @@ func TestMistakesAreErrorsThatNameTheRemedy(t *testing.T) {
 		{All(nil)[0], "fit or load"}, {Comparison(m, nil), "fit or load"},
 		{&Figure{}, "plotting.New"}, {New("empty"), "plotting.New"},
 		{Trajectory(m, 0), "from 1 to 4"}, {TopTerms(m, 5, 5), "from 1 to 4"}, {TopTerms(m, -1), "at least 1"},
-		{StackedShares(table), "--time"}, {SharesBy(m, "colour"), `"side"`},
+		{StackedShares(table), "--time"}, {SharesByGroup(m, "colour"), `"side"`},
 		{changed(func(f *Figure) { f.Width = 30 }), "raise Width"},
 		{changed(func(f *Figure) { f.Height = 30 }), "raise Width"},
 		{changed(func(f *Figure) { f.Width = -1 }), "200 inches"},

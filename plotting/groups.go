@@ -12,17 +12,17 @@ import (
 	"github.com/nmfkit/nmfkit/plotting/internal/chart"
 )
 
-// SharesBy draws the topics' shares in each group of a metadata column, as bars with
+// SharesByGroup draws the topics' shares in each group of a metadata column, as bars with
 // 95% intervals. If there are more than twelve groups and no topics are given, it
 // draws a heatmap instead. Only the 60 largest groups are shown.
-func SharesBy(m *nmf.Model, column string, topics ...int) *Figure {
+func SharesByGroup(m *nmf.Model, column string, topics ...int) *Figure {
 	const mostBars = 12
 	return about(m, "shares-by-group", func(s subject) (*Figure, error) {
 		chosen, err := s.chosen(topics...)
 		if err != nil {
 			return nil, err
 		}
-		b, err := m.GroupShares(column)
+		b, err := m.SharesByGroupData(column)
 		if err != nil {
 			return nil, err
 		}

@@ -21,7 +21,7 @@ import (
 func Membership(m *nmf.Model) *Figure {
 	const mostNodes = 300
 	return about(m, "membership", func(s subject) (*Figure, error) {
-		members, err := m.NodeMembership()
+		members, err := m.CommunitiesData()
 		if err != nil {
 			return nil, err
 		}

@@ -24,7 +24,7 @@ func timeHeat(a *timeAxis, heat *chart.Heat, rows []string) chart.Panel {
 func TermsOverTime(m *nmf.Model, topic int) *Figure {
 	return about(m, "terms-over-time-"+strconv.Itoa(topic), func(s subject) (*Figure, error) {
 		const candidates = 8 // of each period
-		leaders, err := m.PeriodTerms(topic, candidates)
+		leaders, err := m.TopTermsByPeriodData(candidates, topic)
 		if err != nil {
 			return nil, err
 		}
@@ -118,7 +118,7 @@ func centreOf(values []float64) float64 {
 func TermTrajectories(m *nmf.Model, topic int, terms ...string) *Figure {
 	return about(m, "term-trajectories-"+strconv.Itoa(topic), func(s subject) (*Figure, error) {
 		if len(terms) == 0 {
-			rising, falling, err := m.TermTrends(topic, 3)
+			rising, falling, err := m.ChangingTermsData(3, topic)
 			if err != nil {
 				return nil, err
 			}
@@ -132,7 +132,7 @@ func TermTrajectories(m *nmf.Model, topic int, terms ...string) *Figure {
 		f := &Figure{Title: fmt.Sprintf("%s of %s %d over time", spell.Capital(s.Columns), s.Topic, topic)}
 		var a *timeAxis
 		for _, term := range terms {
-			weights, err := m.TermWeights(topic, term)
+			weights, err := m.TermTrajectoriesData(topic, term)
 			if err != nil {
 				return nil, err
 			}
@@ -154,7 +154,7 @@ func TermTrajectories(m *nmf.Model, topic int, terms ...string) *Figure {
 // Drift draws how far the topics of a temporal model move from one period to the next, on average and one by one. Peaks are change points.
 func Drift(m *nmf.Model) *Figure {
 	return about(m, "drift", func(s subject) (*Figure, error) {
-		drift, err := m.TopicDrift()
+		drift, err := m.DriftData()
 		if err != nil {
 			return nil, err
 		}

@@ -121,7 +121,7 @@ func TopTerms(m *nmf.Model, n int, topics ...int) *Figure {
 		if n < 0 {
 			return nil, fmt.Errorf("cannot draw %d %s: ask for at least 1", n, s.Columns)
 		}
-		ranked := m.RankTerms(cmp.Or(n, 8), nmf.ByWeight())[0]
+		ranked := m.ScoredTermsData(cmp.Or(n, 8), nmf.ByWeight())[0]
 		layout := chart.Layout{PanelWidth: 140, XLabel: "Share of the " + s.Topic + "’s weight"}
 		for _, topic := range topics {
 			var (
@@ -149,7 +149,7 @@ func (s subject) topicBars(values []float64, write func(float64) string) chart.B
 // Shares draws the size of each topic.
 func Shares(m *nmf.Model) *Figure {
 	return about(m, "shares", func(s subject) (*Figure, error) {
-		panel := barPanel(s.labels(), s.topicBars(m.TopicShares(), spell.Percent), "Share", percent)
+		panel := barPanel(s.labels(), s.topicBars(m.SharesData(), spell.Percent), "Share", percent)
 		return &Figure{Title: "Size of each " + s.Topic, Note: s.sampleNote(), layout: chart.Layout{Panels: []chart.Panel{panel}}}, nil
 	})
 }
@@ -157,7 +157,7 @@ func Shares(m *nmf.Model) *Figure {
 // Coherence draws how often each topic's top terms occur together, as NPMI.
 func Coherence(m *nmf.Model) *Figure {
 	return about(m, "coherence", func(s subject) (*Figure, error) {
-		bars := s.topicBars(m.TopicQuality().NPMI, twoDecimals)
+		bars := s.topicBars(m.QualityData().NPMI, twoDecimals)
 		return &Figure{
 			Title:  "Coherence of each " + s.Topic,
 			Note:   fmt.Sprintf("1 if its top %s always occur together, 0 if they meet by chance, below 0 if they avoid each other.", s.Columns),
@@ -169,7 +169,7 @@ func Coherence(m *nmf.Model) *Figure {
 // TopicMap draws the topics as bubbles, with alike ones close together.
 func TopicMap(m *nmf.Model) *Figure {
 	return about(m, "topic-map", func(s subject) (*Figure, error) {
-		shares, tips := m.TopicShares(), s.labels()
+		shares, tips := m.SharesData(), s.labels()
 		for j := range tips {
 			tips[j] += ": " + spell.Percent(shares[j])
 		}

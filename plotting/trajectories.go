@@ -29,7 +29,7 @@ func overTime(m *nmf.Model, name string, topics []int, steps int, build func(tra
 		if err != nil {
 			return nil, err
 		}
-		shares, err := m.PeriodShares()
+		shares, err := m.SharesByPeriodData()
 		if err != nil {
 			return nil, err
 		}

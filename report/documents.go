@@ -31,9 +31,9 @@ func (s *study) documentsShown() int {
 // rankDocuments passes over copies of a text, such as retweets and form letters.
 func (s *study) rankDocuments() [][]nmf.Document {
 	if s.labels.Kind != dataset.Texts {
-		return s.RankDocuments(s.documentsShown())
+		return s.TopDocumentsData(s.documentsShown())
 	}
-	ranked := s.RankDocuments(nmf.StoredDocuments)
+	ranked := s.TopDocumentsData(nmf.StoredDocuments)
 	for t, documents := range ranked {
 		quoted := map[string]bool{}
 		documents = slices.DeleteFunc(documents, func(d nmf.Document) bool {

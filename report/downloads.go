@@ -33,14 +33,14 @@ func (s *study) downloads() []*download {
 	}
 	each := func(n int) string { return fmt.Sprintf("up to %d for each %s", n, s.Topic) }
 	offer(s.Topics, "share and quality", sure(s.Quality))
-	offer("top-"+s.Columns, each(terms), sure(func() dataframe.DataFrame { return s.RankedTerms(terms, nmf.ByWeight()) }))
+	offer("top-"+s.Columns, each(terms), sure(func() dataframe.DataFrame { return s.ScoredTerms(terms, nmf.ByWeight()) }))
 	if !s.isNetwork() {
 		offer("top-"+s.Rows, each(documents), sure(func() dataframe.DataFrame { return s.WithoutExcerpts().TopDocuments(documents) }))
 	}
 	if s.periods != nil && len(s.periods.Names)*s.Rank() <= mostRows {
 		offer("shares-by-period", "with intervals", sure(s.periods.Table))
 		if s.drift != nil {
-			offer("drift", "by period", s.DriftByPeriod)
+			offer("drift", "by period", s.Drift)
 		}
 	}
 	if s.drift != nil {

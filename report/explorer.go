@@ -59,8 +59,8 @@ type relative struct {
 	Similarity float64
 }
 
-func relevanceStops() []nmf.Ranking {
-	stops := make([]nmf.Ranking, lastStop+1)
+func relevanceStops() []nmf.TermOrder {
+	stops := make([]nmf.TermOrder, lastStop+1)
 	for i := range stops {
 		stops[i] = nmf.ByRelevance(float64(i) / lastStop)
 	}

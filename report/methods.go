@@ -152,8 +152,8 @@ func (s *study) penaltyWords() string {
 	add("an L1 penalty on W", o.Penalty.L1W)
 	add("an L1 penalty on H", o.Penalty.L1H)
 	add("an L2 penalty", o.Penalty.L2W+o.Penalty.L2H)
-	if !o.Logistic.NoRidge && !o.Logistic.AsPublished {
-		add("a ridge penalty", o.Logistic.Ridge)
+	if o.Logistic.Ridge != nil {
+		add("a ridge penalty", *o.Logistic.Ridge)
 	}
 	if penalties == nil {
 		return ""

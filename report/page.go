@@ -54,7 +54,7 @@ type study struct {
 }
 
 func newPage(m *nmf.Model, opts Options) (*page, error) {
-	s := &study{Model: m, Nouns: m.Nouns(), opts: opts, labels: m.Labels(), names: m.TopicNames(), shares: m.TopicShares()}
+	s := &study{Model: m, Nouns: m.Nouns(), opts: opts, labels: m.Labels(), names: m.TopicNames(), shares: m.SharesData()}
 	s.ranks = cmp.Or(opts.Ranks, m.RankComparison())
 	if err := s.measure(); err != nil {
 		return nil, err
@@ -78,15 +78,15 @@ func newPage(m *nmf.Model, opts Options) (*page, error) {
 
 func (s *study) measure() error {
 	always := func(job func()) { s.later(func() error { job(); return nil }) }
-	always(func() { s.terms = s.RankTerms(shownTerms, relevanceStops()...) })
-	always(func() { s.quality = s.TopicQuality() })
+	always(func() { s.terms = s.ScoredTermsData(shownTerms, relevanceStops()...) })
+	always(func() { s.quality = s.QualityData() })
 	always(func() { s.outliers = s.Outliers(quotedDocuments) })
 	always(func() { s.similarity = s.TopicSimilarity() })
 	always(func() { s.documents = s.rankDocuments() })
 	always(func() { templates() })
 	if s.labels.Times != nil {
 		s.later(func() error {
-			periods, err := s.PeriodShares()
+			periods, err := s.SharesByPeriodData()
 			if err == nil && len(periods.Names) > 1 {
 				s.periods = periods
 			}
@@ -98,7 +98,7 @@ func (s *study) measure() error {
 	}
 	s.groups = make([]*nmf.Breakdown, len(s.opts.By))
 	for i, column := range s.opts.By {
-		s.later(func() (err error) { s.groups[i], err = s.GroupShares(column); return err })
+		s.later(func() (err error) { s.groups[i], err = s.SharesByGroupData(column); return err })
 	}
 	return s.run()
 }

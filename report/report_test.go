@@ -144,9 +144,9 @@ func TestThePageReadsWithoutJavaScript(t *testing.T) {
 		"nmfreport letters.csv -k 4", m.Labels().Source.SHA256, "seed 0", "weighted by TF-IDF", "Read as UTF-8.", "Two rows lack a date.",
 		"explains "+spell.Percent(m.Explained()), "converged after "+strconv.Itoa(m.Iterations()))
 	for topic, panel := range strings.Split(page, "<article ")[1:] {
-		best := m.RankDocuments(1)[topic][0]
-		wantWords(t, panel, m.TopicNames()[topic], spell.Percent(m.TopicShares()[topic]), best.ID, strings.Trim(best.Excerpt, "… "))
-		if top := m.RankTerms(1, nmf.ByWeight())[0][topic][0].Name; !strings.Contains(panel, "<mark>"+top+"</mark>") {
+		best := m.TopDocumentsData(1)[topic][0]
+		wantWords(t, panel, m.TopicNames()[topic], spell.Percent(m.SharesData()[topic]), best.ID, strings.Trim(best.Excerpt, "… "))
+		if top := m.ScoredTermsData(1, nmf.ByWeight())[0][topic][0].Name; !strings.Contains(panel, "<mark>"+top+"</mark>") {
 			t.Errorf("%q is not highlighted in the excerpts of its topic", top)
 		}
 	}
@@ -230,8 +230,8 @@ func TestDownloadsHoldTheModelsNumbers(t *testing.T) {
 			t.Fatalf("%s has %d rows, want %d", name, got, rows)
 		}
 	}
-	if share, err := strconv.ParseFloat(files["topics.csv"][1][2], 64); err != nil || share != m.TopicShares()[0] {
-		t.Errorf("the first share is %v, want %v", share, m.TopicShares()[0])
+	if share, err := strconv.ParseFloat(files["topics.csv"][1][2], 64); err != nil || share != m.SharesData()[0] {
+		t.Errorf("the first share is %v, want %v", share, m.SharesData()[0])
 	}
 }
 

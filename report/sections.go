@@ -68,7 +68,7 @@ func (s *study) groupSection() *section {
 		Intro: fmt.Sprintf("Intervals come from resampling each group’s %s with the %s held fixed. They are too narrow where %[1]s are not independent, as when many are cut from one source.", s.Rows, s.Topics),
 	}
 	for _, groups := range s.groups {
-		out.Figures = append(out.Figures, s.figure(fullWidth, func() *plotting.Figure { return plotting.SharesBy(s.Model, groups.By) }))
+		out.Figures = append(out.Figures, s.figure(fullWidth, func() *plotting.Figure { return plotting.SharesByGroup(s.Model, groups.By) }))
 	}
 	return out
 }

@@ -15,7 +15,7 @@ import (
 
 // measureDrift leaves drift nil unless the topics change.
 func (s *study) measureDrift() error {
-	drift, err := s.TopicDrift()
+	drift, err := s.DriftData()
 	if err == nil && drift.Peak >= 0 {
 		s.drift = drift
 	}
@@ -44,7 +44,7 @@ func (s *study) addChange(out *topic) {
 	}
 	out.Figures = append(out.Figures, s.figure(panelWidth, func() *plotting.Figure { return plotting.TermsOverTime(s.Model, out.Number) }))
 	s.later(func() (err error) {
-		out.Rising, out.Falling, err = s.TermTrends(out.Number, shown)
+		out.Rising, out.Falling, err = s.ChangingTermsData(shown, out.Number)
 		return err
 	})
 }

@@ -120,7 +120,7 @@ func (c *console) clearBar() {
 
 // printTopics lists each topic's number, share, given name and top terms.
 func (c *console) printTopics(m *nmf.Model) {
-	table, shares := m.TopTerms(8), m.TopicShares()
+	table, shares := m.TopTerms(8), m.SharesData()
 	names := m.TopicNames()
 	for t, terms := range table.Col("terms").Records() {
 		if !strings.HasPrefix(terms, names[t]) {

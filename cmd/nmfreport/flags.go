@@ -96,7 +96,7 @@ func (j *job) temporalFlags(f *pflag.FlagSet) string {
 func (j *job) logisticFlags(f *pflag.FlagSet) string {
 	o := &j.request.Options.Logistic
 	f.Var(spelled(&o.Intercept), "intercept", "fit this `KIND` of intercept: global or column (default column)")
-	f.Var(ridge(o), "ridge", "shrink both factors by a penalty of `X`; 0 drops it (default 1, or less for a tiny table)")
+	f.Var(amountOrAuto(&o.Ridge), "ridge", "shrink both factors by a penalty of `X`; 0 drops it (default 1, or less for a tiny table)")
 	f.Var(amount(&o.LearningRate), "learning-rate", "start the gradient and sgd solvers with a step of `X` (default 1, or 0.001 as published)")
 	f.Var(amount(&o.Epsilon), "epsilon", "guard the mu solver's division with `X` (default 1e-10)")
 	f.Var(spelled(&o.Metric), "metric", "also trace this `MEASURE` in loss.csv: logloss or mse per cell, logloss-sum or mse-sum")

@@ -57,7 +57,7 @@ func (j *job) publish(ctx context.Context, m *nmf.Model) error {
 	m = m.WithNotes(j.notes, j.warnings)
 	var groups []*nmf.Breakdown
 	for _, column := range j.by {
-		b, err := m.GroupShares(column)
+		b, err := m.SharesByGroupData(column)
 		if err != nil {
 			return err
 		}

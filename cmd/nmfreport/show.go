@@ -20,7 +20,7 @@ import (
 type query struct {
 	*nmf.Model
 	n, topic int
-	ranking  nmf.Ranking
+	order    nmf.TermOrder
 	ids      []string
 	terms    []string
 	by       string
@@ -35,7 +35,7 @@ var tables = []struct {
 	of          func(q *query) (table, error)
 }{
 	{"topics", "each topic's name, share and top terms", func(q *query) (table, error) { return q.TopTerms(q.n), nil }},
-	{"terms", "each topic's terms, by weight, --relevance or --frex", func(q *query) (table, error) { return q.RankedTerms(q.n, q.ranking), nil }},
+	{"terms", "each topic's terms, by weight, --relevance or --frex", func(q *query) (table, error) { return q.ScoredTerms(q.n, q.order), nil }},
 	{"documents", "each topic's top documents", func(q *query) (table, error) { return q.TopDocuments(q.n), nil }},
 	{"quality", "each topic's coherence and exclusivity", func(q *query) (table, error) { return q.Quality(), nil }},
 	{"shares", "the topics' shares over time, or --by a column", (*query).shares},
@@ -46,7 +46,7 @@ var tables = []struct {
 	{"period-terms", "temporal: each topic's top terms in each period", func(q *query) (table, error) { return q.TopTermsByPeriod(q.n, q.topics()...) }},
 	{"changing-terms", "temporal: each topic's rising and falling terms", func(q *query) (table, error) { return q.ChangingTerms(q.n, q.topics()...) }},
 	{"trajectories", "temporal: the weight of each --term in --topic over time", func(q *query) (table, error) { return q.TermTrajectories(cmp.Or(q.topic, 1), q.terms...) }},
-	{"drift", "temporal: how much each topic changed from the period before", func(q *query) (table, error) { return q.DriftByPeriod() }},
+	{"drift", "temporal: how much each topic changed from the period before", func(q *query) (table, error) { return q.Drift() }},
 	{"communities", "networks: each node's community in each period", func(q *query) (table, error) { return q.Communities() }},
 	{"evaluation", "logistic: log loss against the constant's, and AUC", (*query).evaluation},
 	{"likeliest", "logistic: the likeliest absent items of each row of --input, or of each --id", (*query).likeliest},
@@ -88,8 +88,8 @@ func showCommand() *cobra.Command {
 
 func (q *query) flags(f *pflag.FlagSet) string {
 	f.VarP(whole(&q.n, 1), "top", "n", "list `N` terms or documents (default 10)")
-	f.Var(ranking(&q.ranking, nmf.ByRelevance), "relevance", "order terms by relevance with this `LAMBDA`: 1 is by weight, 0 by peculiarity to the topic")
-	f.Var(ranking(&q.ranking, nmf.ByFREX), "frex", "order terms by FREX, giving exclusivity this `WEIGHT` from 0 to 1")
+	f.Var(termOrder(&q.order, nmf.ByRelevance), "relevance", "order terms by relevance with this `LAMBDA`: 1 is by weight, 0 by peculiarity to the topic")
+	f.Var(termOrder(&q.order, nmf.ByFREX), "frex", "order terms by FREX, giving exclusivity this `WEIGHT` from 0 to 1")
 	f.StringVar(&q.input, "input", "", "give the table for the rows of `FILE`, weighed on the model's topics as by transform")
 	f.StringVar(&q.by, "by", "", "group the shares by a metadata `COLUMN`")
 	f.StringArrayVar(&q.ids, "id", nil, "ask about the document with this `ID`; may be repeated")
@@ -98,7 +98,7 @@ func (q *query) flags(f *pflag.FlagSet) string {
 	return "Choosing from a table"
 }
 
-func ranking(r *nmf.Ranking, by func(float64) nmf.Ranking) parser {
+func termOrder(r *nmf.TermOrder, by func(float64) nmf.TermOrder) parser {
 	return func(text string) error {
 		var balance float64
 		if amount(&balance)(text) != nil || balance > 1 {
@@ -120,7 +120,7 @@ func (q *query) shares() (table, error) {
 	if q.by == "" {
 		return q.SharesByPeriod()
 	}
-	return q.SharesBy(q.by)
+	return q.SharesByGroup(q.by)
 }
 
 func (q *query) similar() (table, error) {

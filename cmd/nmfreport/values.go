@@ -85,15 +85,6 @@ func amountOrAuto(v **float64) parser {
 	}
 }
 
-// ridge reads the logistic model's penalty, where 0 means none rather than the default.
-func ridge(o *nmf.LogisticOptions) parser {
-	return func(text string) error {
-		err := amount(&o.Ridge)(text)
-		o.NoRidge = o.Ridge == 0
-		return err
-	}
-}
-
 // guides reads "NAME=word,word" or "word,word", and adds it to the list.
 func guides(list *[]nmf.Guide) parser {
 	return func(text string) error {

@@ -59,7 +59,7 @@ func TestRelevanceSlider(t *testing.T) {
 	m := textModel(t)
 	terms := func(topic int, lambda float64) string {
 		var names []string
-		for _, term := range m.RankTerms(15, nmf.ByRelevance(lambda))[0][topic-1] {
+		for _, term := range m.ScoredTermsData(15, nmf.ByRelevance(lambda))[0][topic-1] {
 			names = append(names, term.Name)
 		}
 		return strings.Join(names, "|")
@@ -79,7 +79,7 @@ func TestRelevanceSlider(t *testing.T) {
 func TestSearch(t *testing.T) {
 	m := textModel(t)
 	home := func(term string) int {
-		return 1 + slices.IndexFunc(m.RankTerms(8, nmf.ByWeight())[0], func(terms []nmf.Term) bool {
+		return 1 + slices.IndexFunc(m.ScoredTermsData(8, nmf.ByWeight())[0], func(terms []nmf.Term) bool {
 			return slices.ContainsFunc(terms, func(of nmf.Term) bool { return of.Name == term })
 		})
 	}
@@ -97,7 +97,7 @@ func TestSearch(t *testing.T) {
 
 func TestValuesOnHoverAndByKeyboard(t *testing.T) {
 	m := textModel(t)
-	periods, err := m.PeriodShares()
+	periods, err := m.SharesByPeriodData()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -107,10 +107,10 @@ func TestValuesOnHoverAndByKeyboard(t *testing.T) {
 	b.point("#time [data-probe]", 0.995, 0.5)
 	b.want(tip, reading(len(periods.Names)-1))
 	b.point("#factors [data-probe]", 0.01, 0.01)
-	top := m.RankTerms(1, nmf.ByWeight())[0][0][0]
+	top := m.ScoredTermsData(1, nmf.ByWeight())[0][0][0]
 	b.want(`texts("#tip span, #tip data")`, top.Name+"|"+spell.Number(top.Weight, 2))
 	b.point(`.map [data-topic="2"]`, 0.5, 0.5)
-	b.want(`texts("#tip")`, "2 · "+m.TopicNames()[1]+": "+spell.Percent(m.TopicShares()[1]))
+	b.want(`texts("#tip")`, "2 · "+m.TopicNames()[1]+": "+spell.Percent(m.SharesData()[1]))
 	b.point("h1", 0.5, 0.5)
 	b.want(`seen("#tip").length`, 0)
 
