@@ -257,6 +257,8 @@ func BenchmarkKernels(b *testing.B) {
 		buffer := make([]float32, len(x.Value))
 		run(fmt.Sprint("gather/k=", k), len(x.Value)*k, func() { Gather(Replace, out, x, 0, table) })
 		run(fmt.Sprint("dots/k=", k), len(x.Value)*k, func() { Dots(buffer, x, 0, out, table) })
+		// Reading the same table in order, one multiply-add for each number, is the bandwidth limit of those two.
+		run(fmt.Sprint("stream/k=", k), len(table.Data), func() { Multiply(Replace, out.Slice(0, 1), Matrix[float32]{1, table.Rows, table.Rows, buffer}, table) })
 		left := NewMatrix[float32](64, 128)
 		run(fmt.Sprint("multiply/k=", k), 64*128*k, func() { Multiply(Replace, out.Slice(0, 64), left, table.Slice(0, 128)) })
 		block, target, rule := NewMatrix[float32](k, 64), NewMatrix[float32](k, 64), make([]float32, k*(k+2))
