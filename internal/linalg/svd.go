@@ -25,8 +25,11 @@ type Effort struct {
 	PowerIterations int
 }
 
-// Rough suits a start that has spare topics. Careful suits one that has none.
-var Rough, Careful = Effort{0, 4}, Effort{8, 5}
+// The efforts in use.
+var (
+	Rough   = Effort{0, 4} // for a start that has spare topics
+	Careful = Effort{8, 5} // for one that has none
+)
 
 // NewSVD finds k triplets by randomized subspace iteration (Halko, Martinsson
 // and Tropp 2011). It is exact when the subspace spans the matrix's shorter side.

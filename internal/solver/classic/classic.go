@@ -166,32 +166,27 @@ func (f *Fitter) needsDouble(k int) bool {
 	return p.Plain || tiny || mostlyMissing || awkwardBeta || wideRange
 }
 
-// stepper is a solver at work, at unit scale.
-type stepper[T simd.Float] interface {
-	step() (fit, penalty float64)
-	factors() (w, h simd.Matrix[T])
-}
-
 func iterate[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], trace *solver.Trace, w, h simd.Matrix[T], c solver.Control, converged solver.Rule) (_, _ simd.Matrix[T], err error) {
 	pair := newPair(f, l, w, h, c.Threads)
-	var s stepper[T]
+	var step func() (fit, penalty float64) // at unit scale
 	if f.problem.Multiplicative {
 		if !f.problem.Plain {
 			lift(pair.w.kept, c.Threads)
 			lift(pair.h.kept, c.Threads)
 		}
-		s = newMultiplicative(pair, newFactor[T](f.spare, w.Rows, w.Cols))
+		s := newMultiplicative(pair, newFactor[T](f.spare, w.Rows, w.Cols))
+		defer s.dropFloors()
+		step = s.step
 	} else {
-		s = newHALS(pair)
+		step = newHALS(pair).step
 	}
 	toData := math.Pow(f.scale, -f.problem.Beta)
 	err = trace.Run(ctx, c, converged, func() []float64 {
-		fit, penalty := s.step()
+		fit, penalty := step()
 		return []float64{max(fit, 0) * toData, penalty * toData}
 	})
-	w, h = s.factors()
 	release(f.spare, pair.w.trial.Matrix, pair.w.before, pair.h.trial.Matrix, pair.h.before)
-	return w, h, err
+	return pair.w.kept.Matrix, pair.h.kept.Matrix, err
 }
 
 // topicSize returns the measure of topic j that results scale to one.

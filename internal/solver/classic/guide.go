@@ -109,7 +109,7 @@ func seedTopic(p Problem, words []int32) (weights, terms []float64) {
 
 // replaceColumn moves column j of f to spare, and sets it to scale times values.
 func replaceColumn[T simd.Float](f simd.Matrix[T], j, spare int, values []float64, scale float64) {
-	least := 0.01 * floats.Sum(values) / float64(len(values)) // multiplicative updates cannot leave zero
+	least := 0.01 * simd.Sum(values) / float64(len(values)) // multiplicative updates cannot leave zero
 	for i, v := range values {
 		row := f.Row(i)
 		row[spare] = row[j]

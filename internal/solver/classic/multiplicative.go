@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/parallel"
 	"github.com/nmfkit/nmfkit/internal/simd"
@@ -131,13 +129,12 @@ func (s *multiplicative[T]) step() (fit, penalty float64) {
 // updateW writes the update of w to next and, if asked, returns the loss of w and h.
 func (s *multiplicative[T]) updateW(w, h *factor[T], momentum float64, wantLoss bool) float64 {
 	clear(s.logs)
-	return s.update(s.w, w, s.next, h, momentum, wantLoss) + floats.Sum(s.logs) + s.constant
+	return s.update(s.w, w, s.next, h, momentum, wantLoss) + simd.Sum(s.logs) + s.constant
 }
 
-// factors returns the factors with the entries that only the floor holds up set to zero.
-func (s *multiplicative[T]) factors() (w, h simd.Matrix[T]) {
-	w, h = s.pair.factors()
-	for _, f := range []simd.Matrix[T]{w, h} {
+// dropFloors sets the entries that only the floor holds up to zero.
+func (s *multiplicative[T]) dropFloors() {
+	for _, f := range []*factor[T]{s.w.kept, s.h.kept} {
 		parallel.Ranges(s.threads, len(f.Data), 1<<15, func(_, lo, hi int) {
 			for i, v := range f.Data[lo:hi] {
 				if v <= 4*s.floor {
@@ -146,7 +143,6 @@ func (s *multiplicative[T]) factors() (w, h simd.Matrix[T]) {
 			}
 		})
 	}
-	return w, h
 }
 
 // update writes to the update of from. If asked, which only W can be, it returns the powers of Y in the loss of from and other.

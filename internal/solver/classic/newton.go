@@ -54,7 +54,7 @@ func (t *Topics) newtonSolver(d Data, penalty RowPenalty) func(worker int) block
 
 func (n *newton) solveRow(d Data, i int, w []float64) {
 	index, value := d.X.Row(i)
-	skip, total := d.missingIn(i), floats.Sum(value)
+	skip, total := d.missingIn(i), simd.Sum(value)
 	if total == 0 {
 		clear(w)
 		return
@@ -67,7 +67,7 @@ func (n *newton) solveRow(d Data, i int, w []float64) {
 		floats.AddScaled(n.linear, missingWeight-1, n.h.Row(int(j)))
 	}
 	// Under the other losses the result can depend on the guess, so theirs is always the KL solution from scratch.
-	if n.beta != KL || floats.Sum(w) == 0 {
+	if n.beta != KL || simd.Sum(w) == 0 {
 		n.guess(total)
 	}
 	n.descend()
@@ -186,7 +186,7 @@ const minorShare = 0.01
 // updates leave every weight positive, so if narrow, it also leaves out the minor ones that are plainly falling.
 func (n *newton) chooseActive(narrow bool) (leftOut bool) {
 	w, gradient := n.w.Row(0), n.gradient.Row(0)
-	minor := minorShare * floats.Sum(w)
+	minor := minorShare * simd.Sum(w)
 	n.active = n.active[:0]
 	for j, weight := range w {
 		switch {
@@ -218,7 +218,7 @@ func (n *newton) aim() {
 		simd.MultiplyTransposed(mode, square, picked, picked.Columns(0, size))
 	}
 	// Solve for the weights over their sum, with the curvature near one, as NNLS expects.
-	unit, bend := floats.Sum(w), 0.0
+	unit, bend := simd.Sum(w), 0.0
 	point, target := n.point[:size], square.Row(size)
 	for c, j := range n.active {
 		if n.rowBeta == n.beta {

@@ -3,8 +3,6 @@ package classic
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/parallel"
 	"github.com/nmfkit/nmfkit/internal/simd"
@@ -79,8 +77,6 @@ func newPair[T simd.Float](f *Fitter, l *layout[T], w, h simd.Matrix[T], threads
 	return p
 }
 
-func (p *pair[T]) factors() (w, h simd.Matrix[T]) { return p.w.kept.Matrix, p.h.kept.Matrix }
-
 // run updates each block of to. update returns the block's share of the loss, and run their sum.
 func (s *side[T]) run(to, other *factor[T], update func(linalg.Block[T]) float64) float64 {
 	clear(s.sums)
@@ -88,7 +84,7 @@ func (s *side[T]) run(to, other *factor[T], update func(linalg.Block[T]) float64
 		func(b linalg.Block[T]) { s.sums[b.Task] += update(b) },
 		func(worker, task, lo, hi int) { s.tally.Set(worker, task, to.Slice(lo, hi)) })
 	s.tally.Total(to.Moments)
-	return floats.Sum(s.sums)
+	return simd.Sum(s.sums)
 }
 
 // push carries an updated block of to further the way it moved, and holds up its seed words.

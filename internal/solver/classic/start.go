@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/parallel"
 	"github.com/nmfkit/nmfkit/internal/simd"
@@ -102,10 +100,10 @@ func newStabilized(d Data, largestRank, threads int) *stabilized {
 		for p, v := range value {
 			s.columnTotals[index[p]] += v
 		}
-		s.rowTotals[i] = floats.Sum(value)
+		s.rowTotals[i] = simd.Sum(value)
 	}
 	divisors := func(totals []float64) []float64 {
-		out, mean := make([]float64, len(totals)), floats.Sum(totals)/float64(len(totals))
+		out, mean := make([]float64, len(totals)), simd.Sum(totals)/float64(len(totals))
 		for i, total := range totals {
 			out[i] = math.Sqrt(math.Sqrt(total/mean + 1))
 		}
@@ -134,7 +132,7 @@ func stabilizedStart[T simd.Float](ctx context.Context, f *Fitter, start linalg.
 		return w, h, err
 	}
 	w, h = linalg.Convert[T](roughW, 1, c.Threads), linalg.Convert[T](roughH, 1, c.Threads)
-	k, total, masses := start.Rank, floats.Sum(s.rowTotals), make([]float64, start.Rank)
+	k, total, masses := start.Rank, simd.Sum(s.rowTotals), make([]float64, start.Rank)
 	for j, divisor := range s.columnDivisors {
 		for topic, v := range h.Row(j) {
 			masses[topic] += float64(v) * divisor

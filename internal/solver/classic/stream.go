@@ -137,7 +137,7 @@ func (f *streamFit) begin() {
 	}
 	if f.Beta == KL {
 		// Terms that the start's rows lacked must be able to enter every topic.
-		share := 0.05 * f.workingSize() / floats.Sum(f.TermTotals)
+		share := 0.05 * f.workingSize() / simd.Sum(f.TermTotals)
 		for j, total := range f.TermTotals {
 			floats.AddConst(share*total+1e-12, f.h.Row(j))
 		}
