@@ -90,6 +90,7 @@ func noisyDense(rows, cols int) *dataset.Matrix {
 	var x mat.Dense
 	x.Mul(w, h)
 	x.Apply(func(_, _ int, v float64) float64 { return v * math.Exp(0.1*rng.NormFloat64()) }, &x)
+	x.Scale(1/mat.Max(&x), &x) // scikit-learn stops far too early on large cells
 	return must(dataset.FromMatrix(&x, dataset.Labels{}))
 }
 

@@ -21,6 +21,8 @@ type task struct {
 	Tool  string `json:"tool"`
 	File  string `json:"file"`
 	K     int    `json:"k"`
+	// OwnScore is nmfkit's, for a peer that runs until it has as good a one.
+	OwnScore float64 `json:"own_score"`
 }
 
 // result is the line of JSON that a task prints.

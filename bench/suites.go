@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/nmfkit/nmfkit/dataset"
@@ -27,11 +28,11 @@ func unchanged(x *dataset.Matrix) *dataset.Matrix { return x }
 var suites = []suite{
 	{"frobenius", "Frobenius loss on TF-IDF", "loss removed", ".mtx", (*dataset.Matrix).TFIDF, []int{20, 50}, []string{"scikit-learn float32", "scikit-learn float64", "RcppML"}},
 	{"kl", "KL loss on counts", "divergence", ".mtx", unchanged, []int{20}, []string{"scikit-learn float32", "scikit-learn float64"}},
-	{"dense", "Dense 5,000 x 2,000", "loss", "", func(*dataset.Matrix) *dataset.Matrix { return noisyDense(5000, 2000) }, []int{20, 100}, []string{"scikit-learn float32", "scikit-learn float64"}},
+	{"dense", "Dense 5,000 x 2,000", "loss", "", func(*dataset.Matrix) *dataset.Matrix { return noisyDense(5000, 2000) }, []int{20, 100}, []string{"scikit-learn float32", "scikit-learn to an equal loss"}},
 	{"temporal", "Temporal model by decade, against one fit per decade", "", ".csv", datedTFIDF, []int{10}, []string{"scikit-learn float32", "scikit-learn float64"}},
 	{"logistic", "One logistic pass (loss and gradients) on the 2,000 commonest terms", "", ".mtx", commonestTerms, []int{10}, []string{"NumPy plain float32", "NumPy plain float64", "NumPy tuned float32", "NumPy tuned float64"}},
 	{"ranks", "Comparing ranks 2 to k with all scores, against one plain fit at each", "", ".mtx", (*dataset.Matrix).TFIDF, []int{30}, []string{"scikit-learn float32", "scikit-learn float64"}},
-	{"batches", "Frobenius loss on TF-IDF in blocks of 2,000 rows", "loss removed", ".mtx", (*dataset.Matrix).TFIDF, []int{20}, []string{"nmfkit in memory", "scikit-learn float32", "gensim"}},
+	{"batches", "Frobenius loss on TF-IDF in blocks of 2,000 rows", "loss removed", ".mtx", (*dataset.Matrix).TFIDF, []int{20}, []string{"nmfkit in memory", "scikit-learn", "scikit-learn, 10 passes", "gensim", "gensim, 10 passes"}},
 	{"vectorize", "Texts in memory to TF-IDF", "non-zeros", ".csv", nil, []int{0}, []string{"scikit-learn float64"}},
 	{"read", "Reading Matrix Market into rows", "non-zeros", ".mtx", nil, []int{0}, []string{"SciPy"}},
 	{"job", "From a file of texts to a report, against a script that only reads, vectorizes and fits", "", ".csv", nil, []int{10, 20}, []string{"scikit-learn float32", "scikit-learn float64"}},
@@ -75,7 +76,7 @@ func (b *bench) prepare(s suite, file string) (t task, ok bool, err error) {
 		if x, err = dataset.Read(context.Background(), file, nil); err != nil {
 			return t, false, err
 		}
-		if s.suffix == ".csv" && x.Labels().Kind != dataset.Texts {
+		if s.suffix == ".csv" && (x.Labels().Kind != dataset.Texts || x.NonZeros() < 10_000) { // not a corpus
 			return t, false, nil
 		}
 	}
@@ -97,14 +98,14 @@ func (b *bench) runCase(s suite, input string, t task) error {
 			return fmt.Errorf("%s on %s: %w", t.Tool, input, err)
 		}
 		if t.Tool == "nmfkit" {
-			own = r.Seconds
+			own, t.OwnScore = r.Seconds, r.Score
 		}
 		k, score := "", ""
 		if t.K > 0 {
 			k = fmt.Sprint(t.K)
 		}
 		if s.score != "" {
-			score = spell.Number(r.Score, 7)
+			score = strconv.FormatFloat(r.Score, 'g', 7, 64)
 		}
 		fmt.Printf("| %s | %s | %s | %s | %.1f | %.0f | %s |\n", input, k, t.Tool, spell.Number(r.Seconds, 3), r.Seconds/own, r.PeakMB, score)
 	}

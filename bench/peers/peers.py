@@ -56,8 +56,23 @@ def frobenius():
 
 def dense():
     x = read_matrix()[0].toarray()
-    seconds, factors = fastest(lambda: fit(x))
-    return seconds, lambda: np.sum(read_matrix(np.float64)[0].data ** 2) / 2 - removed(*factors)
+
+    def loss(w, h):
+        return np.sum((x - w.astype(np.float64) @ h) ** 2) / 2
+
+    if "equal loss" not in task["tool"]:
+        seconds, factors = fastest(lambda: fit(x))
+        return seconds, lambda: loss(*factors)
+
+    from sklearn.decomposition import non_negative_factorization
+
+    # Its solver keeps no state, so it can go on in short runs. It stops within 0.1% of nmfkit's loss, or after 30 s.
+    seconds, w, h = 0, None, None
+    while w is None or loss(w, h) > 1.001 * task["own_score"] and seconds < 30:
+        start = time.perf_counter()
+        w, h, _ = non_negative_factorization(x, w, h, k, init=None if w is None else "custom", tol=0, max_iter=20, random_state=0)
+        seconds += time.perf_counter() - start
+    return seconds, lambda: loss(w, h)
 
 
 def kl():
@@ -122,13 +137,15 @@ def batches():
     from sklearn.decomposition import MiniBatchNMF, non_negative_factorization
 
     x, _ = read_matrix()
-    if task["tool"] == "gensim":
+    if task["tool"].startswith("gensim"):
         from gensim.models.nmf import Nmf
 
-        columns = x.T.tocsc().astype(np.float64)
-        seconds, h = fastest(lambda: Nmf(columns, num_topics=k, random_state=0).get_topics())
+        columns, names = x.T.tocsc().astype(np.float64), {j: str(j) for j in range(x.shape[1])}
+        passes = 10 if "10 passes" in task["tool"] else 1
+        seconds, h = fastest(lambda: Nmf(columns, num_topics=k, id2word=names, passes=passes, random_state=0).get_topics())
     else:
-        seconds, h = fastest(lambda: MiniBatchNMF(k, random_state=0).fit(x).components_)
+        settings = {"max_no_improvement": None, "max_iter": 10} if "10 passes" in task["tool"] else {}
+        seconds, h = fastest(lambda: MiniBatchNMF(k, random_state=0, **settings).fit(x).components_)
     h = h.astype(dtype)
     return seconds, lambda: removed(non_negative_factorization(x, H=h, n_components=k, update_H=False)[0], h)
 

@@ -8,6 +8,7 @@ package linalg
 
 import (
 	"math"
+	"sync"
 
 	"github.com/nmfkit/nmfkit/internal/parallel"
 	"github.com/nmfkit/nmfkit/internal/simd"
@@ -20,7 +21,8 @@ type Float = simd.Float
 // Data is a matrix laid out for products from both sides. It is read-only, so fits can share it.
 type Data[T Float] struct {
 	X, Transposed Operand[T]
-	Mean          float64 // over all cells
+	// Mean is over all cells. Only starts need it.
+	Mean func() float64
 }
 
 // Operand is one orientation of Data.
@@ -54,7 +56,9 @@ func NewData[T Float](x *sparse.Matrix[float64], scale float64, layout Layout, t
 	d := &Data[T]{
 		X:          Operand[T]{Rows: x.Rows, Cols: x.Cols},
 		Transposed: Operand[T]{Rows: x.Cols, Cols: x.Rows},
-		Mean:       SumValues(x, threads, func(v float64) float64 { return v * scale }) / cells,
+		Mean: sync.OnceValue(func() float64 {
+			return SumValues(x, threads, func(v float64) float64 { return v * scale }) / cells
+		}),
 	}
 	if layout == Fastest && float64(len(x.Value)) > denseShare*cells {
 		d.X.dense, d.Transposed.dense = densify[T](x, scale, threads)

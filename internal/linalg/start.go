@@ -53,7 +53,7 @@ func (s *Starter[T]) Factors(ctx context.Context, start Start, threads int) (w, 
 		root := math.Sqrt(s.Scale)
 		return Convert[T](View(start.W), root, threads), Convert[T](FromTopics(start.H, threads), root, threads), nil
 	}
-	k, mean := start.Rank, s.Data.Mean
+	k, mean := start.Rank, s.Data.Mean()
 	w, h = simd.NewMatrix[T](s.Data.X.Rows, k), simd.NewMatrix[T](s.Data.X.Cols, k)
 	if start.Method == Random {
 		most := 2 * math.Sqrt(mean/float64(k))
