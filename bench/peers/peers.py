@@ -66,9 +66,9 @@ def dense():
 
     from sklearn.decomposition import non_negative_factorization
 
-    # Its solver keeps no state, so it can go on in short runs. It stops within 0.1% of nmfkit's loss, or after 30 s.
+    # Its solver keeps no state, so it can go on in short runs. It stops within 0.01% of nmfkit's loss, or after 30 s.
     seconds, w, h = 0, None, None
-    while w is None or loss(w, h) > 1.001 * task["own_score"] and seconds < 30:
+    while w is None or loss(w, h) > 1.0001 * task["own_score"] and seconds < 30:
         start = time.perf_counter()
         w, h, _ = non_negative_factorization(x, w, h, k, init=None if w is None else "custom", tol=0, max_iter=20, random_state=0)
         seconds += time.perf_counter() - start

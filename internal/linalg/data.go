@@ -57,7 +57,7 @@ func NewData[T Float](x *sparse.Matrix[float64], scale float64, layout Layout, t
 		X:          Operand[T]{Rows: x.Rows, Cols: x.Cols},
 		Transposed: Operand[T]{Rows: x.Cols, Cols: x.Rows},
 		Mean: sync.OnceValue(func() float64 {
-			return SumValues(x, threads, func(v float64) float64 { return v * scale }) / cells
+			return parallel.Sum(threads, len(x.Value), 1<<15, func(_, lo, hi int) float64 { return simd.Sum(x.Value[lo:hi]) }) * scale / cells
 		}),
 	}
 	if layout == Fastest && float64(len(x.Value)) > denseShare*cells {
