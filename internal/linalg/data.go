@@ -8,6 +8,7 @@ package linalg
 
 import (
 	"math"
+	"runtime/debug"
 	"sync"
 
 	"github.com/nmfkit/nmfkit/internal/parallel"
@@ -104,6 +105,14 @@ func (o *Operand[T]) entriesBefore(i int) int {
 		entries += panel.Start[i]
 	}
 	return entries
+}
+
+// Reclaim frees, if x is large, what the stage of a fit that just ended has left
+// behind. The collector would wait for the heap to double, which is gigabytes here.
+func Reclaim(x *sparse.Matrix[float64]) {
+	if len(x.Value) > 1<<24 {
+		debug.FreeOSMemory()
+	}
 }
 
 // SumValues adds up f over the stored values of x.

@@ -1,12 +1,14 @@
 package simd
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"testing"
+	"unsafe"
 
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
@@ -257,8 +259,8 @@ func BenchmarkKernels(b *testing.B) {
 		buffer := make([]float32, len(x.Value))
 		run(fmt.Sprint("gather/k=", k), len(x.Value)*k, func() { Gather(Replace, out, x, 0, table) })
 		run(fmt.Sprint("dots/k=", k), len(x.Value)*k, func() { Dots(buffer, x, 0, out, table) })
-		// Reading the same table in order, one multiply-add for each number, is the bandwidth limit of those two.
-		run(fmt.Sprint("stream/k=", k), len(table.Data), func() { Multiply(Replace, out.Slice(0, 1), Matrix[float32]{1, table.Rows, table.Rows, buffer}, table) })
+		// The bandwidth limit of those two: reading the same table in order, counted as a multiply-add for each number.
+		run(fmt.Sprint("read/k=", k), len(table.Data), func() { bytes.IndexByte(unsafe.Slice(address(table.Data), 4*len(table.Data)), 1) })
 		left := NewMatrix[float32](64, 128)
 		run(fmt.Sprint("multiply/k=", k), 64*128*k, func() { Multiply(Replace, out.Slice(0, 64), left, table.Slice(0, 128)) })
 		block, target, rule := NewMatrix[float32](k, 64), NewMatrix[float32](k, 64), make([]float32, k*(k+2))

@@ -129,7 +129,7 @@ func (f *Fitter) fit(ctx context.Context, start linalg.Start, c solver.Control) 
 	stalled := solver.Stalled(c.Tol, f.baseline, 3)
 	precise := f.needsDouble(start.Rank)
 	if precise {
-		w, h, err = startFactors(ctx, f, f.double(), start, c)
+		w, h, err = startFactors(ctx, f, f.double, start, c)
 	} else {
 		w, h, err = f.fitSingle(ctx, &r.Trace, start, c, stalled)
 		precise = err == nil && r.Trace.Last() < singleFloor*f.baseline
@@ -144,7 +144,7 @@ func (f *Fitter) fit(ctx context.Context, start linalg.Start, c solver.Control) 
 }
 
 func (f *Fitter) fitSingle(ctx context.Context, trace *solver.Trace, start linalg.Start, c solver.Control, stalled solver.Rule) (w, h simd.Matrix[float64], err error) {
-	w32, h32, err := startFactors(ctx, f, f.single(), start, c)
+	w32, h32, err := startFactors(ctx, f, f.single, start, c)
 	if err != nil {
 		return w, h, err
 	}
@@ -152,6 +152,7 @@ func (f *Fitter) fitSingle(ctx context.Context, trace *solver.Trace, start linal
 		return stalled(objective) || objective[len(objective)-1] < singleFloor*f.baseline
 	})
 	*f.spare = buffers{}
+	linalg.Reclaim(f.problem.X)
 	return linalg.Convert[float64](w32, 1, c.Threads), linalg.Convert[float64](h32, 1, c.Threads), err
 }
 

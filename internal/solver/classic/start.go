@@ -13,14 +13,15 @@ import (
 // Iterations of a merged start: with all spare topics, between mergers, and at the final rank if the loss is to change.
 const spareSteps, mergeSteps, settleSteps = 7, 2, 6
 
-func startFactors[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], start linalg.Start, c solver.Control) (w, h simd.Matrix[T], err error) {
+func startFactors[T simd.Float](ctx context.Context, f *Fitter, l func() *layout[T], start linalg.Start, c solver.Control) (w, h simd.Matrix[T], err error) {
+	defer linalg.Reclaim(f.problem.X)
 	switch {
 	case start.W != nil:
-		return l.Factors(ctx, start, c.Threads)
+		return l().Factors(ctx, start, c.Threads)
 	case start.Method != linalg.Merged:
-		w, h, err = l.Factors(ctx, start, c.Threads)
+		w, h, err = l().Factors(ctx, start, c.Threads)
 	case f.problem.Beta == Frobenius:
-		w, h, err = mergedStart(ctx, f, l, start, c, 0)
+		w, h, err = mergedStart(ctx, f, l(), start, c, 0)
 	default:
 		w, h, err = stabilizedStart[T](ctx, f, start, c)
 	}
@@ -49,6 +50,7 @@ func mergedStart[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], sta
 	if w, h, err = l.Factors(ctx, start, c.Threads); err != nil {
 		return w, h, err
 	}
+	linalg.Reclaim(f.problem.X)
 	var ranks []int // after each stage
 	for spare := start.Rank - k; spare > 0; {
 		spare /= 2
