@@ -2,6 +2,7 @@ package logistic
 
 import (
 	"context"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -43,6 +44,7 @@ type rowSolver[T simd.Float] struct {
 	states        [side]rowState
 	nnls          linalg.NNLS
 	slope, target []float64
+	peaks         []float64 // each topic's largest entry
 }
 
 // rowState is the best point of one row so far, and the step being tried from it.
@@ -58,6 +60,12 @@ func newRowSolver[T simd.Float](s *space[T], d *Data, x []T, ridge float64) *row
 	k := s.k
 	r := &rowSolver[T]{space: s, data: d, x: x, ridge: ridge, tile: newTile[T](), slope: make([]float64, k), target: make([]float64, k)}
 	r.gradient, r.hessians, r.products = simd.NewMatrix[T](k+1, side), simd.NewMatrix[T](k*(k+1)/2, side), simd.NewMatrix[T](k*(k+1)/2, side)
+	r.peaks = make([]float64, k)
+	for b := s.rowBlocks; b < s.blocks; b++ {
+		for t := range k {
+			r.peaks[t] = max(r.peaks[t], float64(slices.Max(s.block(x, b).Row(t))))
+		}
+	}
 	for i := range min(side, s.rows) {
 		r.states[i] = rowState{w: make([]float64, k), direction: make([]float64, k), hessian: make([]float64, k*k)}
 	}
@@ -120,6 +128,7 @@ func (r *rowSolver[T]) judge(s *rowState, w simd.Matrix[T], i int) {
 		noise     = 1e-6 // in a row's objective
 		solved    = 1e-9 // a predicted gain, past which one last step reaches the limit of single precision
 		nearby    = 1.0  // a predicted gain that leaves the Hessian much as it is
+		reach     = 12.0  // the most that one topic may raise a logit in a step, past which the quadratic model says nothing
 		quickness = 0.05 // the factor by which an old Hessian must shrink the predicted gain
 	)
 	objective := r.losses[i]
@@ -151,6 +160,9 @@ func (r *rowSolver[T]) judge(s *rowState, w simd.Matrix[T], i int) {
 	for t, slope := range r.slope {
 		s.direction[t] -= s.w[t]
 		s.predicted += slope * s.direction[t]
+		if rise := s.direction[t] * r.peaks[t]; rise*s.step > reach {
+			s.step = reach / rise
+		}
 	}
 	s.done = !(-s.predicted > solved*max(1, objective/10))
 	s.wantsHessian = -s.predicted > nearby*min(1, objective/100) || !fresh && s.predicted < quickness*before
