@@ -128,7 +128,7 @@ func (r *rowSolver[T]) judge(s *rowState, w simd.Matrix[T], i int) {
 		noise     = 1e-6 // in a row's objective
 		solved    = 1e-9 // a predicted gain, past which one last step reaches the limit of single precision
 		nearby    = 1.0  // a predicted gain that leaves the Hessian much as it is
-		reach     = 12.0  // the most that one topic may raise a logit in a step, past which the quadratic model says nothing
+		reach     = 12.0 // the most that one topic may raise a logit in a step, past which the quadratic model says nothing
 		quickness = 0.05 // the factor by which an old Hessian must shrink the predicted gain
 	)
 	objective := r.losses[i]
