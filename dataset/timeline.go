@@ -61,6 +61,10 @@ func (l Labels) Timeline(p Period) (*Timeline, error) {
 		for n := range periods {
 			t.Starts = append(t.Starts, p.start(p.number(times[0])+n))
 		}
+		// The first week of year 0 begins before it, where a time can no longer be saved.
+		if t.Starts[0].Year() < 0 && times[0].Year() == 0 {
+			t.Starts[0] = time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC)
+		}
 	}
 	for _, start := range t.Starts {
 		t.Names = append(t.Names, naming.name(start))
