@@ -10,6 +10,7 @@ var avx2 = instructionSet{
 		rowStrips:     12,
 		tileStrips:    3,
 		gather:        gather32AVX2,
+		scatter:       scatter32AVX2,
 		dots:          dots32AVX2,
 		multiply:      multiply32AVX2,
 		sweep:         sweep32AVX2,
@@ -44,6 +45,7 @@ var avx512 = instructionSet{
 		rowStrips:     12,
 		tileStrips:    8,
 		gather:        gather32AVX512,
+		scatter:       scatter32AVX512,
 		dots:          dots32AVX512,
 		multiply:      multiply32AVX512,
 		sweep:         sweep32AVX512,
@@ -74,6 +76,9 @@ var avx512 = instructionSet{
 
 //go:noescape
 func gather32AVX2(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
+
+//go:noescape
+func scatter32AVX2(dst, from, to, index, value, src *byte, dstStride, srcStride, rows, strips int)
 
 //go:noescape
 func dots32AVX2(dst, start, index, upcoming, left, right *byte, leftStride, rightStride, rows, strips int)
@@ -140,6 +145,9 @@ func advance64AVX2(dst, x, y, scale, floor, constants *byte, n int)
 
 //go:noescape
 func gather32AVX512(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
+
+//go:noescape
+func scatter32AVX512(dst, from, to, index, value, src *byte, dstStride, srcStride, rows, strips int)
 
 //go:noescape
 func dots32AVX512(dst, start, index, upcoming, left, right *byte, leftStride, rightStride, rows, strips int)

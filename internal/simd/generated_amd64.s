@@ -980,6 +980,702 @@ finish:
 	VZEROUPPER
 	RET
 
+// func scatter32AVX2(dst *byte, from *byte, to *byte, index *byte, value *byte, src *byte, dstStride int, srcStride int, rows int, strips int)
+// Requires: AVX, FMA3
+TEXT ·scatter32AVX2(SB), NOSPLIT, $0-80
+	MOVQ dst+0(FP), AX
+	MOVQ from+8(FP), BX
+	MOVQ to+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ value+32(FP), SI
+	MOVQ src+40(FP), DI
+	MOVQ dstStride+48(FP), R8
+	MOVQ rows+64(FP), R9
+	MOVQ strips+72(FP), R12
+	CMPQ R12, $+12
+	JGE  strips12
+	CMPQ R12, $+11
+	JGE  strips11
+	CMPQ R12, $+10
+	JGE  strips10
+	CMPQ R12, $+9
+	JGE  strips9
+	CMPQ R12, $+8
+	JGE  strips8
+	CMPQ R12, $+7
+	JGE  strips7
+	CMPQ R12, $+6
+	JGE  strips6
+	CMPQ R12, $+5
+	JGE  strips5
+	CMPQ R12, $+4
+	JGE  strips4
+	CMPQ R12, $+3
+	JGE  strips3
+	CMPQ R12, $+2
+	JGE  strips2
+	JMP  test2
+
+loop1:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Y0
+	JMP     test4
+
+loop3:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Y1
+	VMOVUPS      (R12), Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (R12)
+	ADDQ         $+1, R10
+
+test4:
+	CMPQ R10, R11
+	JLT  loop3
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test2:
+	CMPQ R9, $+1
+	JGE  loop1
+	JMP  finish
+
+strips2:
+	JMP test6
+
+loop5:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	JMP     test8
+
+loop7:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Y2
+	VMOVUPS      (R12), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (R12)
+	VMOVUPS      32(R12), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(R12)
+	ADDQ         $+1, R10
+
+test8:
+	CMPQ R10, R11
+	JLT  loop7
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test6:
+	CMPQ R9, $+1
+	JGE  loop5
+	JMP  finish
+
+strips3:
+	JMP test10
+
+loop9:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	JMP     test12
+
+loop11:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Y3
+	VMOVUPS      (R12), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, (R12)
+	VMOVUPS      32(R12), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, 32(R12)
+	VMOVUPS      64(R12), Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMOVUPS      Y4, 64(R12)
+	ADDQ         $+1, R10
+
+test12:
+	CMPQ R10, R11
+	JLT  loop11
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test10:
+	CMPQ R9, $+1
+	JGE  loop9
+	JMP  finish
+
+strips4:
+	JMP test14
+
+loop13:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	JMP     test16
+
+loop15:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Y4
+	VMOVUPS      (R12), Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      Y5, (R12)
+	VMOVUPS      32(R12), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R12)
+	VMOVUPS      64(R12), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R12)
+	VMOVUPS      96(R12), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(R12)
+	ADDQ         $+1, R10
+
+test16:
+	CMPQ R10, R11
+	JLT  loop15
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test14:
+	CMPQ R9, $+1
+	JGE  loop13
+	JMP  finish
+
+strips5:
+	JMP test18
+
+loop17:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 128(DI), Y4
+	JMP     test20
+
+loop19:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Y5
+	VMOVUPS      (R12), Y6
+	VFMADD231PS  Y0, Y5, Y6
+	VMOVUPS      Y6, (R12)
+	VMOVUPS      32(R12), Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      Y6, 32(R12)
+	VMOVUPS      64(R12), Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VMOVUPS      Y6, 64(R12)
+	VMOVUPS      96(R12), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      Y6, 96(R12)
+	VMOVUPS      128(R12), Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      Y6, 128(R12)
+	ADDQ         $+1, R10
+
+test20:
+	CMPQ R10, R11
+	JLT  loop19
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test18:
+	CMPQ R9, $+1
+	JGE  loop17
+	JMP  finish
+
+strips6:
+	JMP test22
+
+loop21:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 128(DI), Y4
+	VMOVUPS 160(DI), Y5
+	JMP     test24
+
+loop23:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Y6
+	VMOVUPS      (R12), Y7
+	VFMADD231PS  Y0, Y6, Y7
+	VMOVUPS      Y7, (R12)
+	VMOVUPS      32(R12), Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VMOVUPS      Y7, 32(R12)
+	VMOVUPS      64(R12), Y7
+	VFMADD231PS  Y2, Y6, Y7
+	VMOVUPS      Y7, 64(R12)
+	VMOVUPS      96(R12), Y7
+	VFMADD231PS  Y3, Y6, Y7
+	VMOVUPS      Y7, 96(R12)
+	VMOVUPS      128(R12), Y7
+	VFMADD231PS  Y4, Y6, Y7
+	VMOVUPS      Y7, 128(R12)
+	VMOVUPS      160(R12), Y7
+	VFMADD231PS  Y5, Y6, Y7
+	VMOVUPS      Y7, 160(R12)
+	ADDQ         $+1, R10
+
+test24:
+	CMPQ R10, R11
+	JLT  loop23
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test22:
+	CMPQ R9, $+1
+	JGE  loop21
+	JMP  finish
+
+strips7:
+	JMP test26
+
+loop25:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 128(DI), Y4
+	VMOVUPS 160(DI), Y5
+	VMOVUPS 192(DI), Y6
+	JMP     test28
+
+loop27:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Y7
+	VMOVUPS      (R12), Y8
+	VFMADD231PS  Y0, Y7, Y8
+	VMOVUPS      Y8, (R12)
+	VMOVUPS      32(R12), Y8
+	VFMADD231PS  Y1, Y7, Y8
+	VMOVUPS      Y8, 32(R12)
+	VMOVUPS      64(R12), Y8
+	VFMADD231PS  Y2, Y7, Y8
+	VMOVUPS      Y8, 64(R12)
+	VMOVUPS      96(R12), Y8
+	VFMADD231PS  Y3, Y7, Y8
+	VMOVUPS      Y8, 96(R12)
+	VMOVUPS      128(R12), Y8
+	VFMADD231PS  Y4, Y7, Y8
+	VMOVUPS      Y8, 128(R12)
+	VMOVUPS      160(R12), Y8
+	VFMADD231PS  Y5, Y7, Y8
+	VMOVUPS      Y8, 160(R12)
+	VMOVUPS      192(R12), Y8
+	VFMADD231PS  Y6, Y7, Y8
+	VMOVUPS      Y8, 192(R12)
+	ADDQ         $+1, R10
+
+test28:
+	CMPQ R10, R11
+	JLT  loop27
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test26:
+	CMPQ R9, $+1
+	JGE  loop25
+	JMP  finish
+
+strips8:
+	JMP test30
+
+loop29:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 128(DI), Y4
+	VMOVUPS 160(DI), Y5
+	VMOVUPS 192(DI), Y6
+	VMOVUPS 224(DI), Y7
+	JMP     test32
+
+loop31:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Y8
+	VMOVUPS      (R12), Y9
+	VFMADD231PS  Y0, Y8, Y9
+	VMOVUPS      Y9, (R12)
+	VMOVUPS      32(R12), Y9
+	VFMADD231PS  Y1, Y8, Y9
+	VMOVUPS      Y9, 32(R12)
+	VMOVUPS      64(R12), Y9
+	VFMADD231PS  Y2, Y8, Y9
+	VMOVUPS      Y9, 64(R12)
+	VMOVUPS      96(R12), Y9
+	VFMADD231PS  Y3, Y8, Y9
+	VMOVUPS      Y9, 96(R12)
+	VMOVUPS      128(R12), Y9
+	VFMADD231PS  Y4, Y8, Y9
+	VMOVUPS      Y9, 128(R12)
+	VMOVUPS      160(R12), Y9
+	VFMADD231PS  Y5, Y8, Y9
+	VMOVUPS      Y9, 160(R12)
+	VMOVUPS      192(R12), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VMOVUPS      Y9, 192(R12)
+	VMOVUPS      224(R12), Y9
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVUPS      Y9, 224(R12)
+	ADDQ         $+1, R10
+
+test32:
+	CMPQ R10, R11
+	JLT  loop31
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test30:
+	CMPQ R9, $+1
+	JGE  loop29
+	JMP  finish
+
+strips9:
+	JMP test34
+
+loop33:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 128(DI), Y4
+	VMOVUPS 160(DI), Y5
+	VMOVUPS 192(DI), Y6
+	VMOVUPS 224(DI), Y7
+	VMOVUPS 256(DI), Y8
+	JMP     test36
+
+loop35:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Y9
+	VMOVUPS      (R12), Y10
+	VFMADD231PS  Y0, Y9, Y10
+	VMOVUPS      Y10, (R12)
+	VMOVUPS      32(R12), Y10
+	VFMADD231PS  Y1, Y9, Y10
+	VMOVUPS      Y10, 32(R12)
+	VMOVUPS      64(R12), Y10
+	VFMADD231PS  Y2, Y9, Y10
+	VMOVUPS      Y10, 64(R12)
+	VMOVUPS      96(R12), Y10
+	VFMADD231PS  Y3, Y9, Y10
+	VMOVUPS      Y10, 96(R12)
+	VMOVUPS      128(R12), Y10
+	VFMADD231PS  Y4, Y9, Y10
+	VMOVUPS      Y10, 128(R12)
+	VMOVUPS      160(R12), Y10
+	VFMADD231PS  Y5, Y9, Y10
+	VMOVUPS      Y10, 160(R12)
+	VMOVUPS      192(R12), Y10
+	VFMADD231PS  Y6, Y9, Y10
+	VMOVUPS      Y10, 192(R12)
+	VMOVUPS      224(R12), Y10
+	VFMADD231PS  Y7, Y9, Y10
+	VMOVUPS      Y10, 224(R12)
+	VMOVUPS      256(R12), Y10
+	VFMADD231PS  Y8, Y9, Y10
+	VMOVUPS      Y10, 256(R12)
+	ADDQ         $+1, R10
+
+test36:
+	CMPQ R10, R11
+	JLT  loop35
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test34:
+	CMPQ R9, $+1
+	JGE  loop33
+	JMP  finish
+
+strips10:
+	JMP test38
+
+loop37:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 128(DI), Y4
+	VMOVUPS 160(DI), Y5
+	VMOVUPS 192(DI), Y6
+	VMOVUPS 224(DI), Y7
+	VMOVUPS 256(DI), Y8
+	VMOVUPS 288(DI), Y9
+	JMP     test40
+
+loop39:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Y10
+	VMOVUPS      (R12), Y11
+	VFMADD231PS  Y0, Y10, Y11
+	VMOVUPS      Y11, (R12)
+	VMOVUPS      32(R12), Y11
+	VFMADD231PS  Y1, Y10, Y11
+	VMOVUPS      Y11, 32(R12)
+	VMOVUPS      64(R12), Y11
+	VFMADD231PS  Y2, Y10, Y11
+	VMOVUPS      Y11, 64(R12)
+	VMOVUPS      96(R12), Y11
+	VFMADD231PS  Y3, Y10, Y11
+	VMOVUPS      Y11, 96(R12)
+	VMOVUPS      128(R12), Y11
+	VFMADD231PS  Y4, Y10, Y11
+	VMOVUPS      Y11, 128(R12)
+	VMOVUPS      160(R12), Y11
+	VFMADD231PS  Y5, Y10, Y11
+	VMOVUPS      Y11, 160(R12)
+	VMOVUPS      192(R12), Y11
+	VFMADD231PS  Y6, Y10, Y11
+	VMOVUPS      Y11, 192(R12)
+	VMOVUPS      224(R12), Y11
+	VFMADD231PS  Y7, Y10, Y11
+	VMOVUPS      Y11, 224(R12)
+	VMOVUPS      256(R12), Y11
+	VFMADD231PS  Y8, Y10, Y11
+	VMOVUPS      Y11, 256(R12)
+	VMOVUPS      288(R12), Y11
+	VFMADD231PS  Y9, Y10, Y11
+	VMOVUPS      Y11, 288(R12)
+	ADDQ         $+1, R10
+
+test40:
+	CMPQ R10, R11
+	JLT  loop39
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test38:
+	CMPQ R9, $+1
+	JGE  loop37
+	JMP  finish
+
+strips11:
+	JMP test42
+
+loop41:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 128(DI), Y4
+	VMOVUPS 160(DI), Y5
+	VMOVUPS 192(DI), Y6
+	VMOVUPS 224(DI), Y7
+	VMOVUPS 256(DI), Y8
+	VMOVUPS 288(DI), Y9
+	VMOVUPS 320(DI), Y10
+	JMP     test44
+
+loop43:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Y11
+	VMOVUPS      (R12), Y12
+	VFMADD231PS  Y0, Y11, Y12
+	VMOVUPS      Y12, (R12)
+	VMOVUPS      32(R12), Y12
+	VFMADD231PS  Y1, Y11, Y12
+	VMOVUPS      Y12, 32(R12)
+	VMOVUPS      64(R12), Y12
+	VFMADD231PS  Y2, Y11, Y12
+	VMOVUPS      Y12, 64(R12)
+	VMOVUPS      96(R12), Y12
+	VFMADD231PS  Y3, Y11, Y12
+	VMOVUPS      Y12, 96(R12)
+	VMOVUPS      128(R12), Y12
+	VFMADD231PS  Y4, Y11, Y12
+	VMOVUPS      Y12, 128(R12)
+	VMOVUPS      160(R12), Y12
+	VFMADD231PS  Y5, Y11, Y12
+	VMOVUPS      Y12, 160(R12)
+	VMOVUPS      192(R12), Y12
+	VFMADD231PS  Y6, Y11, Y12
+	VMOVUPS      Y12, 192(R12)
+	VMOVUPS      224(R12), Y12
+	VFMADD231PS  Y7, Y11, Y12
+	VMOVUPS      Y12, 224(R12)
+	VMOVUPS      256(R12), Y12
+	VFMADD231PS  Y8, Y11, Y12
+	VMOVUPS      Y12, 256(R12)
+	VMOVUPS      288(R12), Y12
+	VFMADD231PS  Y9, Y11, Y12
+	VMOVUPS      Y12, 288(R12)
+	VMOVUPS      320(R12), Y12
+	VFMADD231PS  Y10, Y11, Y12
+	VMOVUPS      Y12, 320(R12)
+	ADDQ         $+1, R10
+
+test44:
+	CMPQ R10, R11
+	JLT  loop43
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test42:
+	CMPQ R9, $+1
+	JGE  loop41
+	JMP  finish
+
+strips12:
+	JMP test46
+
+loop45:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Y0
+	VMOVUPS 32(DI), Y1
+	VMOVUPS 64(DI), Y2
+	VMOVUPS 96(DI), Y3
+	VMOVUPS 128(DI), Y4
+	VMOVUPS 160(DI), Y5
+	VMOVUPS 192(DI), Y6
+	VMOVUPS 224(DI), Y7
+	VMOVUPS 256(DI), Y8
+	VMOVUPS 288(DI), Y9
+	VMOVUPS 320(DI), Y10
+	VMOVUPS 352(DI), Y11
+	JMP     test48
+
+loop47:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Y12
+	VMOVUPS      (R12), Y13
+	VFMADD231PS  Y0, Y12, Y13
+	VMOVUPS      Y13, (R12)
+	VMOVUPS      32(R12), Y13
+	VFMADD231PS  Y1, Y12, Y13
+	VMOVUPS      Y13, 32(R12)
+	VMOVUPS      64(R12), Y13
+	VFMADD231PS  Y2, Y12, Y13
+	VMOVUPS      Y13, 64(R12)
+	VMOVUPS      96(R12), Y13
+	VFMADD231PS  Y3, Y12, Y13
+	VMOVUPS      Y13, 96(R12)
+	VMOVUPS      128(R12), Y13
+	VFMADD231PS  Y4, Y12, Y13
+	VMOVUPS      Y13, 128(R12)
+	VMOVUPS      160(R12), Y13
+	VFMADD231PS  Y5, Y12, Y13
+	VMOVUPS      Y13, 160(R12)
+	VMOVUPS      192(R12), Y13
+	VFMADD231PS  Y6, Y12, Y13
+	VMOVUPS      Y13, 192(R12)
+	VMOVUPS      224(R12), Y13
+	VFMADD231PS  Y7, Y12, Y13
+	VMOVUPS      Y13, 224(R12)
+	VMOVUPS      256(R12), Y13
+	VFMADD231PS  Y8, Y12, Y13
+	VMOVUPS      Y13, 256(R12)
+	VMOVUPS      288(R12), Y13
+	VFMADD231PS  Y9, Y12, Y13
+	VMOVUPS      Y13, 288(R12)
+	VMOVUPS      320(R12), Y13
+	VFMADD231PS  Y10, Y12, Y13
+	VMOVUPS      Y13, 320(R12)
+	VMOVUPS      352(R12), Y13
+	VFMADD231PS  Y11, Y12, Y13
+	VMOVUPS      Y13, 352(R12)
+	ADDQ         $+1, R10
+
+test48:
+	CMPQ R10, R11
+	JLT  loop47
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test46:
+	CMPQ R9, $+1
+	JGE  loop45
+
+finish:
+	VZEROUPPER
+	RET
+
 // func dots32AVX2(dst *byte, start *byte, index *byte, upcoming *byte, left *byte, right *byte, leftStride int, rightStride int, rows int, strips int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·dots32AVX2(SB), NOSPLIT, $0-80
@@ -7055,6 +7751,558 @@ test84:
 test80:
 	CMPQ R9, $+1
 	JGE  loop79
+
+finish:
+	VZEROUPPER
+	RET
+
+// func scatter32AVX512(dst *byte, from *byte, to *byte, index *byte, value *byte, src *byte, dstStride int, srcStride int, rows int, strips int)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·scatter32AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst+0(FP), AX
+	MOVQ from+8(FP), BX
+	MOVQ to+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ value+32(FP), SI
+	MOVQ src+40(FP), DI
+	MOVQ dstStride+48(FP), R8
+	MOVQ rows+64(FP), R9
+	MOVQ strips+72(FP), R12
+	CMPQ R12, $+12
+	JGE  strips12
+	CMPQ R12, $+11
+	JGE  strips11
+	CMPQ R12, $+10
+	JGE  strips10
+	CMPQ R12, $+9
+	JGE  strips9
+	CMPQ R12, $+8
+	JGE  strips8
+	CMPQ R12, $+7
+	JGE  strips7
+	CMPQ R12, $+6
+	JGE  strips6
+	CMPQ R12, $+5
+	JGE  strips5
+	CMPQ R12, $+4
+	JGE  strips4
+	CMPQ R12, $+3
+	JGE  strips3
+	CMPQ R12, $+2
+	JGE  strips2
+	JMP  test2
+
+loop1:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Y0
+	JMP     test4
+
+loop3:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Z1
+	VMOVUPS      (R12), Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (R12)
+	ADDQ         $+1, R10
+
+test4:
+	CMPQ R10, R11
+	JLT  loop3
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test2:
+	CMPQ R9, $+1
+	JGE  loop1
+	JMP  finish
+
+strips2:
+	JMP test6
+
+loop5:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Z0
+	JMP     test8
+
+loop7:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Z1
+	VMOVUPS      (R12), Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (R12)
+	ADDQ         $+1, R10
+
+test8:
+	CMPQ R10, R11
+	JLT  loop7
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test6:
+	CMPQ R9, $+1
+	JGE  loop5
+	JMP  finish
+
+strips3:
+	JMP test10
+
+loop9:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Y1
+	JMP     test12
+
+loop11:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Z2
+	VMOVUPS      (R12), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R12)
+	VMOVUPS      64(R12), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 64(R12)
+	ADDQ         $+1, R10
+
+test12:
+	CMPQ R10, R11
+	JLT  loop11
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test10:
+	CMPQ R9, $+1
+	JGE  loop9
+	JMP  finish
+
+strips4:
+	JMP test14
+
+loop13:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	JMP     test16
+
+loop15:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Z2
+	VMOVUPS      (R12), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R12)
+	VMOVUPS      64(R12), Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, 64(R12)
+	ADDQ         $+1, R10
+
+test16:
+	CMPQ R10, R11
+	JLT  loop15
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test14:
+	CMPQ R9, $+1
+	JGE  loop13
+	JMP  finish
+
+strips5:
+	JMP test18
+
+loop17:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Y2
+	JMP     test20
+
+loop19:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Z3
+	VMOVUPS      (R12), Z4
+	VFMADD231PS  Z0, Z3, Z4
+	VMOVUPS      Z4, (R12)
+	VMOVUPS      64(R12), Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R12)
+	VMOVUPS      128(R12), Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMOVUPS      Y4, 128(R12)
+	ADDQ         $+1, R10
+
+test20:
+	CMPQ R10, R11
+	JLT  loop19
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test18:
+	CMPQ R9, $+1
+	JGE  loop17
+	JMP  finish
+
+strips6:
+	JMP test22
+
+loop21:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	JMP     test24
+
+loop23:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Z3
+	VMOVUPS      (R12), Z4
+	VFMADD231PS  Z0, Z3, Z4
+	VMOVUPS      Z4, (R12)
+	VMOVUPS      64(R12), Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R12)
+	VMOVUPS      128(R12), Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VMOVUPS      Z4, 128(R12)
+	ADDQ         $+1, R10
+
+test24:
+	CMPQ R10, R11
+	JLT  loop23
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test22:
+	CMPQ R9, $+1
+	JGE  loop21
+	JMP  finish
+
+strips7:
+	JMP test26
+
+loop25:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Y3
+	JMP     test28
+
+loop27:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Z4
+	VMOVUPS      (R12), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R12)
+	VMOVUPS      64(R12), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R12)
+	VMOVUPS      128(R12), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R12)
+	VMOVUPS      192(R12), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      Y5, 192(R12)
+	ADDQ         $+1, R10
+
+test28:
+	CMPQ R10, R11
+	JLT  loop27
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test26:
+	CMPQ R9, $+1
+	JGE  loop25
+	JMP  finish
+
+strips8:
+	JMP test30
+
+loop29:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	JMP     test32
+
+loop31:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Z4
+	VMOVUPS      (R12), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R12)
+	VMOVUPS      64(R12), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R12)
+	VMOVUPS      128(R12), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R12)
+	VMOVUPS      192(R12), Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, 192(R12)
+	ADDQ         $+1, R10
+
+test32:
+	CMPQ R10, R11
+	JLT  loop31
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test30:
+	CMPQ R9, $+1
+	JGE  loop29
+	JMP  finish
+
+strips9:
+	JMP test34
+
+loop33:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMOVUPS 256(DI), Y4
+	JMP     test36
+
+loop35:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Z5
+	VMOVUPS      (R12), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VMOVUPS      Z6, (R12)
+	VMOVUPS      64(R12), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VMOVUPS      Z6, 64(R12)
+	VMOVUPS      128(R12), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VMOVUPS      Z6, 128(R12)
+	VMOVUPS      192(R12), Z6
+	VFMADD231PS  Z3, Z5, Z6
+	VMOVUPS      Z6, 192(R12)
+	VMOVUPS      256(R12), Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VMOVUPS      Y6, 256(R12)
+	ADDQ         $+1, R10
+
+test36:
+	CMPQ R10, R11
+	JLT  loop35
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test34:
+	CMPQ R9, $+1
+	JGE  loop33
+	JMP  finish
+
+strips10:
+	JMP test38
+
+loop37:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMOVUPS 256(DI), Z4
+	JMP     test40
+
+loop39:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Z5
+	VMOVUPS      (R12), Z6
+	VFMADD231PS  Z0, Z5, Z6
+	VMOVUPS      Z6, (R12)
+	VMOVUPS      64(R12), Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VMOVUPS      Z6, 64(R12)
+	VMOVUPS      128(R12), Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VMOVUPS      Z6, 128(R12)
+	VMOVUPS      192(R12), Z6
+	VFMADD231PS  Z3, Z5, Z6
+	VMOVUPS      Z6, 192(R12)
+	VMOVUPS      256(R12), Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VMOVUPS      Z6, 256(R12)
+	ADDQ         $+1, R10
+
+test40:
+	CMPQ R10, R11
+	JLT  loop39
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test38:
+	CMPQ R9, $+1
+	JGE  loop37
+	JMP  finish
+
+strips11:
+	JMP test42
+
+loop41:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMOVUPS 256(DI), Z4
+	VMOVUPS 320(DI), Y5
+	JMP     test44
+
+loop43:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Z6
+	VMOVUPS      (R12), Z7
+	VFMADD231PS  Z0, Z6, Z7
+	VMOVUPS      Z7, (R12)
+	VMOVUPS      64(R12), Z7
+	VFMADD231PS  Z1, Z6, Z7
+	VMOVUPS      Z7, 64(R12)
+	VMOVUPS      128(R12), Z7
+	VFMADD231PS  Z2, Z6, Z7
+	VMOVUPS      Z7, 128(R12)
+	VMOVUPS      192(R12), Z7
+	VFMADD231PS  Z3, Z6, Z7
+	VMOVUPS      Z7, 192(R12)
+	VMOVUPS      256(R12), Z7
+	VFMADD231PS  Z4, Z6, Z7
+	VMOVUPS      Z7, 256(R12)
+	VMOVUPS      320(R12), Y7
+	VFMADD231PS  Y5, Y6, Y7
+	VMOVUPS      Y7, 320(R12)
+	ADDQ         $+1, R10
+
+test44:
+	CMPQ R10, R11
+	JLT  loop43
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test42:
+	CMPQ R9, $+1
+	JGE  loop41
+	JMP  finish
+
+strips12:
+	JMP test46
+
+loop45:
+	MOVQ    (BX), R10
+	MOVQ    (CX), R11
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVUPS 128(DI), Z2
+	VMOVUPS 192(DI), Z3
+	VMOVUPS 256(DI), Z4
+	VMOVUPS 320(DI), Z5
+	JMP     test48
+
+loop47:
+	MOVLQSX      (DX)(R10*4), R12
+	IMULQ        R8, R12
+	ADDQ         AX, R12
+	VBROADCASTSS (SI)(R10*4), Z6
+	VMOVUPS      (R12), Z7
+	VFMADD231PS  Z0, Z6, Z7
+	VMOVUPS      Z7, (R12)
+	VMOVUPS      64(R12), Z7
+	VFMADD231PS  Z1, Z6, Z7
+	VMOVUPS      Z7, 64(R12)
+	VMOVUPS      128(R12), Z7
+	VFMADD231PS  Z2, Z6, Z7
+	VMOVUPS      Z7, 128(R12)
+	VMOVUPS      192(R12), Z7
+	VFMADD231PS  Z3, Z6, Z7
+	VMOVUPS      Z7, 192(R12)
+	VMOVUPS      256(R12), Z7
+	VFMADD231PS  Z4, Z6, Z7
+	VMOVUPS      Z7, 256(R12)
+	VMOVUPS      320(R12), Z7
+	VFMADD231PS  Z5, Z6, Z7
+	VMOVUPS      Z7, 320(R12)
+	ADDQ         $+1, R10
+
+test48:
+	CMPQ R10, R11
+	JLT  loop47
+	MOVQ srcStride+56(FP), R12
+	ADDQ R12, DI
+	ADDQ $+8, BX
+	ADDQ $+8, CX
+	ADDQ $-1, R9
+
+test46:
+	CMPQ R9, $+1
+	JGE  loop45
 
 finish:
 	VZEROUPPER

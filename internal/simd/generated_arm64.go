@@ -10,6 +10,7 @@ var neon = instructionSet{
 		rowStrips:     12,
 		tileStrips:    2,
 		gather:        gather32NEON,
+		scatter:       scatter32NEON,
 		dots:          dots32NEON,
 		multiply:      multiply32NEON,
 		sweep:         sweep32NEON,
@@ -40,6 +41,9 @@ var neon = instructionSet{
 
 //go:noescape
 func gather32NEON(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
+
+//go:noescape
+func scatter32NEON(dst, from, to, index, value, src *byte, dstStride, srcStride, rows, strips int)
 
 //go:noescape
 func dots32NEON(dst, start, index, upcoming, left, right *byte, leftStride, rightStride, rows, strips int)

@@ -70,6 +70,31 @@ func put[T Float](mode Mode, dst, sums *[Lanes]T) {
 	}
 }
 
+// Scatter adds X' src to dst, taking of row i of X only the entries from[i] to to[i].
+// Calls whose entries have no column in common may run side by side.
+func Scatter[T Float](dst Matrix[T], x *sparse.Matrix[T], from, to []int, src Matrix[T]) {
+	require(dst.Cols == src.Cols && dst.Rows >= x.Cols && min(len(from), len(to)) >= src.Rows && dst.padded() && src.padded())
+	if asm := native[T](); asm.scatter != nil && src.Rows > 0 {
+		eachTile[T](dst.Cols, asm.rowStrips, func(column, strips int) {
+			asm.scatter(address(dst.Data[column:]), address(from), address(to), address(x.Index), address(x.Value), address(src.Data[column:]),
+				dst.strideBytes(), src.strideBytes(), src.Rows, strips)
+		})
+		return
+	}
+	for i := range src.Rows {
+		index, values := x.Index[from[i]:to[i]], x.Value[from[i]:to[i]]
+		for j := 0; j < src.Cols; j += Lanes {
+			s := src.strip(i, j)
+			s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
+			for p, v := range values {
+				r := dst.strip(int(index[p]), j)
+				r[0], r[1], r[2], r[3] = r[0]+v*s0, r[1]+v*s1, r[2]+v*s2, r[3]+v*s3
+				r[4], r[5], r[6], r[7] = r[4]+v*s4, r[5]+v*s5, r[6]+v*s6, r[7]+v*s7
+			}
+		}
+	}
+}
+
 // Dots computes left right' at the stored cells of the left.Rows rows of x from
 // first on. It returns them in the order stored, in buffer if that is large enough.
 func Dots[T Float](buffer []T, x *sparse.Matrix[T], first int, left, right Matrix[T]) []T {

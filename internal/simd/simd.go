@@ -19,9 +19,10 @@ type Float = sparse.Float
 
 // routines is the assembly for one precision. A nil routine leaves the work to its twin.
 type routines struct {
-	rowStrips, tileStrips int // the widest rows, in strips, of gather and dots, and of multiply
+	rowStrips, tileStrips int // the widest rows, in strips, of gather, scatter and dots, and of multiply
 
 	gather        func(dst, start, index, upcoming, value, src *byte, dstStride, srcStride, rows, strips, accumulate int)
+	scatter       func(dst, from, to, index, value, src *byte, dstStride, srcStride, rows, strips int)
 	dots          func(dst, start, index, upcoming, left, right *byte, leftStride, rightStride, rows, strips int)
 	multiply      func(dst, left, right *byte, dstStride, leftStride, leftStep, rightStride, rows, inner, strips, accumulate int)
 	sweep         func(block, target, rule *byte, k, sweeps int)

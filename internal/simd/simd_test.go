@@ -115,6 +115,25 @@ func testGather[T Float](t *testing.T, rng *rand.Rand) {
 	}
 }
 
+func TestScatter(t *testing.T) { onEverySet(t, testScatter[float32], testScatter[float64]) }
+
+func testScatter[T Float](t *testing.T, rng *rand.Rand) {
+	for _, k := range widths() {
+		x := staircase[T](rng, 11)
+		src, middle := randomMatrix[T](t, rng, x.Rows, k), make([]int, x.Rows)
+		for i := range middle {
+			middle[i] = x.Start[i] + rng.IntN(x.Start[i+1]-x.Start[i]+1)
+		}
+		checkProduct(t, rng, 11, func(j, i int) T { return x.At(i, j) }, src, func(mode Mode, dst Matrix[T]) {
+			for j := 0; mode == Replace && j < dst.Rows; j++ {
+				clear(dst.Row(j))
+			}
+			Scatter(dst, x, x.Start, middle, src)
+			Scatter(dst, x, middle, x.Start[1:], src)
+		})
+	}
+}
+
 func TestDots(t *testing.T) { onEverySet(t, testDots[float32], testDots[float64]) }
 
 func testDots[T Float](t *testing.T, rng *rand.Rand) {
@@ -258,8 +277,9 @@ func BenchmarkKernels(b *testing.B) {
 		}
 		buffer := make([]float32, len(x.Value))
 		run(fmt.Sprint("gather/k=", k), len(x.Value)*k, func() { Gather(Replace, out, x, 0, table) })
+		run(fmt.Sprint("scatter/k=", k), len(x.Value)*k, func() { Scatter(table, x, x.Start, x.Start[1:], out) })
 		run(fmt.Sprint("dots/k=", k), len(x.Value)*k, func() { Dots(buffer, x, 0, out, table) })
-		// The bandwidth limit of those two: reading the same table in order, counted as a multiply-add for each number.
+		// The bandwidth limit of those three: reading the same table in order, counted as a multiply-add for each number.
 		run(fmt.Sprint("read/k=", k), len(table.Data), func() { bytes.IndexByte(unsafe.Slice(address(table.Data), 4*len(table.Data)), 1) })
 		left := NewMatrix[float32](64, 128)
 		run(fmt.Sprint("multiply/k=", k), 64*128*k, func() { Multiply(Replace, out.Slice(0, 64), left, table.Slice(0, 128)) })

@@ -69,6 +69,37 @@ func (b *builder) prefetchRow(row gpr, bytes int) {
 	}
 }
 
+var scatter = kernel{
+	name: "scatter", pointers: "dst from to index value src", integers: "dstStride srcStride rows strips", singleOnly: true,
+	body: func(b *builder) {
+		dst, from, to, index, value, src := b.arg("dst"), b.arg("from"), b.arg("to"), b.arg("index"), b.arg("value"), b.arg("src")
+		dstStride, rows := b.arg("dstStride"), b.arg("rows")
+		p, end, row := b.gpr(), b.gpr(), b.gpr()
+		b.byStrips(rowStrips, row, func(bytes int) {
+			held, x, sum := b.span(bytes), b.vec(), b.vec()
+			b.countDown(rows, 1, func() {
+				b.loadInt(p, at(from, 0))
+				b.loadInt(end, at(to, 0))
+				b.loadSpan(held, src)
+				b.whileLess(p, end, func() {
+					b.rowOfEntry(row, dst, dstStride, address{index, p, 4, 0})
+					b.broadcast(x, address{value, p, b.size, 0})
+					for i, v := range held {
+						b.load(sum.as(v), at(row, i*b.width))
+						b.fma(sum.as(v), x.as(v), v)
+						b.store(at(row, i*b.width), sum.as(v))
+					}
+					b.addInt(p, 1)
+				})
+				b.param(row, "srcStride")
+				b.addReg(src, row)
+				b.addInt(from, 8)
+				b.addInt(to, 8)
+			})
+		})
+	},
+}
+
 var dots = kernel{
 	name: "dots", pointers: "dst start index upcoming left right", integers: "leftStride rightStride rows strips",
 	body: func(b *builder) {
