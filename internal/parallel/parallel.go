@@ -31,13 +31,15 @@ func For(threads, tasks int, do func(worker, task int)) {
 		return
 	}
 	j := &job{tasks: int64(tasks), do: do}
-	j.pending.Add(tasks)
+	j.finished.Add(1)
 	for worker := 1; worker < workers; worker++ {
-		go j.work(worker)
+		assign(assignment{j, worker})
 	}
 	j.work(0)
 	// Waiting for tasks, not workers, spares short jobs the wake-up of a sleeping core.
-	j.pending.Wait()
+	if !linger(func() bool { return j.done.Load() == j.tasks }) {
+		j.finished.Wait()
+	}
 	if failure := j.failure.Load(); failure != nil {
 		panic(*failure)
 	}
@@ -62,11 +64,12 @@ func Sum(threads, n, size int, part func(worker, lo, hi int) float64) float64 {
 }
 
 type job struct {
-	tasks   int64
-	next    atomic.Int64
-	do      func(worker, task int)
-	pending sync.WaitGroup
-	failure atomic.Pointer[any]
+	tasks    int64
+	next     atomic.Int64
+	do       func(worker, task int)
+	done     atomic.Int64
+	finished sync.WaitGroup
+	failure  atomic.Pointer[any]
 }
 
 func (j *job) work(worker int) {
@@ -76,11 +79,13 @@ func (j *job) work(worker int) {
 }
 
 func (j *job) run(worker, task int) {
-	defer j.pending.Done()
 	defer func() {
 		if cause := recover(); cause != nil {
 			failure := cause
 			j.failure.CompareAndSwap(nil, &failure)
+		}
+		if j.done.Add(1) == j.tasks {
+			j.finished.Done()
 		}
 	}()
 	j.do(worker, task)

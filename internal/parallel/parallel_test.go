@@ -2,6 +2,8 @@ package parallel
 
 import (
 	"math"
+	"runtime"
+	"sync/atomic"
 	"testing"
 )
 
@@ -39,4 +41,26 @@ func TestPanicReachesCaller(t *testing.T) {
 			panic("broken")
 		}
 	})
+}
+
+// Pauses on both sides of lingerTime catch workers as they wait, as they leave, and after they have left.
+func TestNestedLoopsShareLingeringWorkers(t *testing.T) {
+	For(3, 300, func(_, round int) {
+		var busy [4]atomic.Bool
+		var visits atomic.Int32
+		For(4, 9, func(worker, _ int) {
+			if busy[worker].Swap(true) {
+				t.Errorf("two running calls are worker %d", worker)
+			}
+			visits.Add(1)
+			busy[worker].Store(false)
+		})
+		if visits.Load() != 9 {
+			t.Errorf("the loop returned after %d of 9 tasks", visits.Load())
+		}
+		linger(func() bool { return round%3 == 0 })
+	})
+	for lingering.Load() > 0 { // the test times out if workers never leave
+		runtime.Gosched()
+	}
 }
