@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
+	"github.com/nmfkit/nmfkit/dataset/internal/intern"
 	"github.com/nmfkit/nmfkit/dataset/internal/table"
 )
 
@@ -23,7 +24,9 @@ func (p *plan) readWide() error {
 		p.warn("the rows are named in the column %s, so they may be terms: if so, add --transpose", p.id.name())
 	}
 	p.labels.Terms = names
-	return p.readFeatures(p.sink, func(row table.Row) error { return p.addRow(row, p.idOf(row, p.rows.count+1)) })
+	return p.readFeatures(p.sink, func(cells *labelCells, i int) error {
+		return p.addRow(cells, i, orNumber(cells.IDs[i], p.rows.count+1))
+	})
 }
 
 // readTransposed reads a table with a row for each term, and a column for each of the named documents.
@@ -33,8 +36,8 @@ func (p *plan) readTransposed(names []string) error {
 	}
 	p.time, p.rows.held = nil, labelCells{}
 	var terms []string
-	err := p.readFeatures(assemble.Transposed(p.sink), func(row table.Row) error {
-		terms = append(terms, strings.Clone(p.idOf(row, len(terms)+1)))
+	err := p.readFeatures(assemble.Transposed(p.sink), func(cells *labelCells, i int) error {
+		terms = append(terms, strings.Clone(orNumber(cells.IDs[i], len(terms)+1)))
 		return assemble.CheckDims(0, len(terms))
 	})
 	if p.id == nil {
@@ -50,29 +53,44 @@ func (p *plan) readTransposed(names []string) error {
 	return err
 }
 
-// readFeatures passes the values of each row to sink, and then the row to endRow.
-func (p *plan) readFeatures(sink assemble.Sink, endRow func(table.Row) error) error {
-	entries, i := assemble.Batcher{Sink: sink}, int32(0)
-	err := p.eachRow(func(row table.Row) error {
-		for j, c := range p.features {
-			if row.Cells[c.index] == "0" {
+// readFeatures passes the values of the rows to sink, and the labels of each to endRow.
+func (p *plan) readFeatures(sink assemble.Sink, endRow func(cells *labelCells, i int) error) error {
+	indexes := make([]int32, len(p.features)) // closer together in memory than the columns
+	for j, c := range p.features {
+		indexes[j] = int32(c.index)
+	}
+	rows := int32(0)
+	return p.eachRow(func(t *part, row table.Row) error {
+		i := int32(len(t.cells.IDs))
+		for j, index := range indexes {
+			if row.Cells[index] == "0" {
 				continue
 			}
-			v, err := p.valueOf(row, c)
-			if v != 0 {
-				err = entries.Add(i, int32(j), v)
-			}
+			v, err := t.valueOf(row, p.features[j])
 			if err != nil {
 				return err
 			}
+			if v != 0 {
+				t.entries.Add(i, int32(j), v)
+			}
 			if v > 0 {
-				p.sum += v
+				t.subtotal += v
 			}
 		}
-		i++
-		return endRow(row)
+		t.holdLabels(row, t.idOf(row))
+		return nil
+	}, func(t *part) error {
+		for i := range t.cells.IDs {
+			if err := endRow(&t.cells, i); err != nil {
+				return err
+			}
+		}
+		for e := range t.entries.Row {
+			t.entries.Row[e] += rows
+		}
+		rows += int32(len(t.cells.IDs))
+		return sink.Add(&t.entries)
 	})
-	return cmp.Or(err, entries.Flush())
 }
 
 func (p *plan) featureNames() ([]string, error) {
@@ -91,34 +109,46 @@ func (p *plan) featureNames() ([]string, error) {
 // readLong reads a table with a row for each document and term. Documents keep
 // the order in which they first appear, and terms are sorted. An id that recurs at another time is another row.
 func (p *plan) readLong() error {
-	type document struct{ id, time string }
-	var terms numbering
-	var last document
-	var current int32
-	rowOf := map[document]int32{}
-	entries := assemble.Batcher{Sink: p.sink}
-	err := p.eachRow(func(row table.Row) error {
-		id, idErr := p.requiredName(row, p.id)
-		term, termErr := p.requiredName(row, p.term)
-		v, err := p.valueOf(row, p.value)
-		if err = cmp.Or(idErr, termErr, err); err != nil {
-			return err
+	var terms, documents intern.Numbers
+	var rowOf []int32 // by the number of a document; 0 until it has a row, and then that row plus 1
+	// A part has labels for each run of one document, whose number is its key. Its entries' rows count the runs.
+	err := p.eachRow(func(t *part, row table.Row) error {
+		id, idErr := t.requiredName(row, p.id)
+		term, termErr := t.requiredName(row, p.term)
+		v, err := t.valueOf(row, p.value)
+		if idErr != nil || termErr != nil || err != nil {
+			return cmp.Or(idErr, termErr, err)
 		}
-		d := document{id: id}
-		if p.time != nil {
-			d.time = p.timeOf(row)
-		}
-		if d != last {
-			var known bool
-			if current, known = rowOf[d]; !known {
-				current = int32(p.rows.count)
-				rowOf[document{strings.Clone(d.id), strings.Clone(d.time)}], err = current, p.addRow(row, id)
+		if last := len(t.keys) - 1; last < 0 || id != t.cells.IDs[last] || p.time != nil && t.timeOf(row) != t.cells.Times[last] {
+			document := documents.Name(id)
+			if p.time != nil {
+				document = documents.Pair(document, documents.Name(t.timeOf(row)))
 			}
-			last = d
+			t.keys = append(t.keys, document)
+			t.holdLabels(row, id)
 		}
-		return cmp.Or(err, entries.Add(current, terms.number(term), v))
+		t.entries.Add(int32(len(t.keys)-1), terms.Name(term), v)
+		return nil
+	}, func(t *part) error {
+		rowOf = append(rowOf, make([]int32, documents.Len()-len(rowOf))...)
+		for run, document := range t.keys {
+			if rowOf[document] == 0 {
+				if err := p.addRow(&t.cells, run, t.cells.IDs[run]); err != nil {
+					return err
+				}
+				rowOf[document] = int32(p.rows.count)
+			}
+			t.keys[run] = rowOf[document] - 1
+		}
+		for e, run := range t.entries.Row {
+			t.entries.Row[e] = t.keys[run]
+		}
+		return p.sink.Add(&t.entries)
 	})
-	p.labels.Terms, p.places = sortNames(terms.names, compareNaturally)
+	if err != nil {
+		return err
+	}
+	p.labels.Terms, p.places = sortNames(terms.Names(), withoutNumber)
 	p.warnOfLookalikes("terms")
-	return cmp.Or(err, entries.Flush())
+	return nil
 }

@@ -39,7 +39,7 @@ func (rd *reading) eachLine(path string, visit func(line string) error) error {
 		next := table.LineReader(text)
 		for blanks := 0; err == nil; {
 			var line string
-			if line, _, err = next(); table.Label(line) == "" {
+			if line, err = next(); table.Label(line) == "" {
 				blanks++
 				continue
 			}

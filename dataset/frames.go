@@ -13,6 +13,7 @@ import (
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
 	"github.com/nmfkit/nmfkit/dataset/internal/cell"
 	"github.com/nmfkit/nmfkit/dataset/internal/table"
+	"github.com/nmfkit/nmfkit/internal/parallel"
 )
 
 // TextOptions name the columns for [FromText]. They mean what they do in [ReadOptions]: an empty name is detected.
@@ -88,35 +89,55 @@ func loadFrame(ctx context.Context, opts *ReadOptions, read func(*reading) error
 	if err != nil {
 		return df, err
 	}
-	rd.useTable = func(t *table.Table) error {
-		const bytesPerCell = 40
-		columns, size := make([][]string, len(t.Header)), int64(0)
-		for {
-			row, err := t.Next()
-			if errors.Is(err, io.EOF) {
-				break
-			} else if err != nil {
-				return err
-			}
-			for j, value := range row.Cells {
-				if value == cell.Null {
-					value = "NaN" // Gota's mark for a missing string
-				}
-				columns[j], size = append(columns[j], value), size+bytesPerCell+int64(len(value))
-			}
-			if err := assemble.CheckMemory(size); err != nil {
-				return err
-			}
-		}
-		all := make([]series.Series, len(columns))
-		for j, values := range columns {
-			all[j] = series.New(values, series.String, t.Header[j])
-		}
-		df = dataframe.New(all...)
-		return df.Err
+	rd.useTable = func(t *table.Table) (err error) {
+		df, err = frameOf(t)
+		return err
 	}
 	err = read(rd)
 	return df, err
+}
+
+func frameOf(t *table.Table) (df dataframe.DataFrame, err error) {
+	const bytesPerCell = 40
+	var pieces [][]string // the cells of each, row after row
+	var cells []string
+	width, rows, size := len(t.Header), 0, int64(0)
+	for {
+		piece, err := t.Cut()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return df, err
+		}
+		cells = cells[:0]
+		if _, err := piece.Each(func(row table.Row) error {
+			cells, rows = append(cells, row.Cells...), rows+1
+			return nil
+		}); err != nil {
+			return df, err
+		}
+		for i, value := range cells {
+			if size += bytesPerCell + int64(len(value)); value == cell.Null {
+				cells[i] = "NaN" // Gota's mark for a missing string
+			}
+		}
+		if err := assemble.CheckMemory(size); err != nil {
+			return df, err
+		}
+		pieces = append(pieces, slices.Clone(cells))
+	}
+	all, columns := make([]series.Series, width), make([][]string, parallel.Threads(0))
+	parallel.For(0, width, func(worker, j int) {
+		values := slices.Grow(columns[worker][:0], rows)
+		for _, cells := range pieces {
+			for i := j; i < len(cells); i += width {
+				values = append(values, cells[i])
+			}
+		}
+		all[j], columns[worker] = series.New(values, series.String, t.Header[j]), values
+	})
+	df = dataframe.New(all...)
+	return df, df.Err
 }
 
 // maxFrameCells keeps [Matrix.DataFrame] to a few gigabytes: Gota stores every zero.

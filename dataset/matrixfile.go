@@ -3,12 +3,10 @@ package dataset
 import (
 	"archive/zip"
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
@@ -85,7 +83,7 @@ func (rd *reading) readRowNames(idsFile, labelsFile string, rows, cols int) erro
 		}
 	}
 	addRow := func(id string) error {
-		r.held.IDs = append(r.held.IDs, cmp.Or(id, strconv.Itoa(r.count+1)))
+		r.held.IDs = append(r.held.IDs, orNumber(id, r.count+1))
 		if groupOf != nil {
 			r.held.Metadata[0] = append(r.held.Metadata[0], groups.names[groupOf[r.count]])
 		}

@@ -2,10 +2,13 @@ package dataset
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/nmfkit/nmfkit/internal/parallel"
 )
 
 // A numbering gives each distinct name a number, in order of appearance.
@@ -26,30 +29,50 @@ func (n *numbering) number(name string) int32 {
 	return number
 }
 
+// emptied returns n with no names, in the same storage.
+func (n numbering) emptied() numbering {
+	clear(n.numbers)
+	return numbering{n.names[:0], n.numbers}
+}
+
 // sortNames returns the names in order, and the rank of each in that order.
-func sortNames(names []string, compare func(a, b string) int) (sorted []string, ranks []int32) {
-	order := indices(len(names))
-	slices.SortFunc(order, func(a, b int32) int { return compare(names[a], names[b]) })
+// They go by stem, and then by the number that follows it.
+func sortNames(names []string, stemOf func(name string) string) (sorted []string, ranks []int32) {
+	type item struct {
+		head          uint64 // the first bytes of the stem, which settle most comparisons
+		stem, ordinal int32
+	}
+	items := make([]item, len(names))
+	for i, name := range names {
+		var head [8]byte
+		stem := stemOf(name)
+		copy(head[:], stem)
+		items[i] = item{binary.BigEndian.Uint64(head[:]), int32(len(stem)), int32(i)}
+	}
+	sortInParallel(items, func(a, b item) int {
+		if a.head != b.head {
+			return cmp.Compare(a.head, b.head)
+		}
+		x, y := names[a.ordinal], names[b.ordinal]
+		if a.stem != b.stem || a.stem > 8 {
+			if order := strings.Compare(x[:a.stem], y[:b.stem]); order != 0 {
+				return order
+			}
+		}
+		if len(x) != len(y) {
+			return len(x) - len(y)
+		}
+		return strings.Compare(x, y)
+	})
 	sorted, ranks = make([]string, len(names)), make([]int32, len(names))
-	for rank, i := range order {
-		sorted[rank], ranks[i] = names[i], int32(rank)
+	for rank, item := range items {
+		sorted[rank], ranks[item.ordinal] = names[item.ordinal], int32(rank)
 	}
 	return sorted, ranks
 }
 
-// compareNaturally puts "node 2" before "node 10".
-func compareNaturally(a, b string) int {
-	split := func(s string) (stem, number string) {
-		end := len(s)
-		for end > 0 && s[end-1]-'0' <= 9 {
-			end--
-		}
-		return s[:end], s[end:]
-	}
-	stemA, numberA := split(a)
-	stemB, numberB := split(b)
-	return cmp.Or(strings.Compare(stemA, stemB), cmp.Compare(len(numberA), len(numberB)), strings.Compare(numberA, numberB))
-}
+// withoutNumber is the stem that puts "node 2" before "node 10".
+func withoutNumber(name string) string { return strings.TrimRight(name, "0123456789") }
 
 // firstRepeat returns the positions of the first name that occurs twice.
 func firstRepeat(names []string) (first, second int, found bool) {
@@ -71,9 +94,11 @@ func isDistinct(names []string) bool {
 // warnOfLookalikes names a pair of the matrix's columns that may be one name typed in two ways.
 func (p *plan) warnOfLookalikes(what string) {
 	keys := make([]string, len(p.labels.Terms))
-	for j, name := range p.labels.Terms {
-		keys[j] = strings.ToLower(norm.NFKC.String(strings.TrimSuffix(name, ".")))
-	}
+	parallel.Ranges(0, len(keys), rowsPerTask, func(_, lo, hi int) {
+		for j, name := range p.labels.Terms[lo:hi] {
+			keys[lo+j] = strings.ToLower(norm.NFKC.String(strings.TrimSuffix(name, ".")))
+		}
+	})
 	if slices.Equal(keys, p.labels.Terms) {
 		return
 	}

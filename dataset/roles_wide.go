@@ -130,7 +130,13 @@ func (c *column) isPartlyNumeric() bool {
 	})
 }
 
+var totalsStarts = [][2]byte{{'t', 'o'}, {'g', 'r'}, {'s', 'u'}, {'a', 'l'}}
+
 func isTotalsName(name string) bool {
+	// Every row of a table is asked, and most are ruled out by their first two bytes.
+	if len(name) < 3 || name[0] > ' ' && name[0] < 0x80 && !slices.Contains(totalsStarts, [2]byte{name[0] | 0x20, name[1] | 0x20}) {
+		return false
+	}
 	name = strings.TrimSuffix(strings.TrimSpace(name), ":")
 	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum", "all"}, func(word string) bool {
 		return len(name) == len(word) && strings.EqualFold(name, word)
@@ -144,13 +150,12 @@ func (p *plan) isTotals(c *column) bool {
 	}
 	parts := p.free((*column).isFeature) // c among them
 	return len(parts) > 2 && !slices.ContainsFunc(p.table.Sample, func(row table.Row) bool {
-		return !isClose(2*p.sumOf(row, []*column{c}), p.sumOf(row, parts))
+		return !isClose(2*sumOf(row, []*column{c}, p.table.Numbers), sumOf(row, parts, p.table.Numbers))
 	})
 }
 
-// sumOf adds up the valid numbers in some columns of a row.
-func (p *plan) sumOf(row table.Row, columns []*column) (sum float64) {
-	numbers := p.table.Numbers // A copy, so that a guess at the decimal mark is not kept.
+// sumOf adds up the valid numbers in some columns of a row. numbers is a copy, so that a guess at the decimal mark is not kept.
+func sumOf(row table.Row, columns []*column, numbers cell.Numbers) (sum float64) {
 	for _, c := range columns {
 		if v, _ := numbers.Parse(row.Cells[c.index]); v > 0 {
 			sum += v

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
 	"github.com/nmfkit/nmfkit/dataset/internal/cell"
+	"github.com/nmfkit/nmfkit/internal/parallel"
 )
 
 // rowLabels collects what is known of each row, as the cells were written. With
@@ -26,6 +27,17 @@ type rowLabels struct {
 type labelCells struct {
 	IDs, Times, Texts []string
 	Metadata          [][]string
+}
+
+// emptied returns c with no rows, in the same storage.
+func (c labelCells) emptied(metadata int) labelCells {
+	if c.Metadata == nil {
+		c.Metadata = make([][]string, metadata)
+	}
+	for j, values := range c.Metadata {
+		c.Metadata[j] = values[:0]
+	}
+	return labelCells{c.IDs[:0], c.Times[:0], c.Texts[:0], c.Metadata}
 }
 
 // endRow follows the appending of one row to held.
@@ -74,11 +86,13 @@ func (r *rowLabels) label(all Labels, cells labelCells, lo, hi int) Labels {
 	if all.Times != nil {
 		l.Times = all.Times[lo:hi]
 	} else if cells.Times != nil {
-		parser := *r.times
 		l.Times = make([]time.Time, len(cells.Times))
-		for i, text := range cells.Times {
-			l.Times[i] = parser.Parse(text)
-		}
+		parallel.Ranges(0, len(l.Times), rowsPerTask, func(_, lo, hi int) {
+			parser := *r.times
+			for i := lo; i < hi; i++ {
+				l.Times[i] = parser.Parse(cells.Times[i])
+			}
+		})
 	}
 	for j, values := range cells.Metadata {
 		l.Metadata = append(l.Metadata, Column{r.metadata[j], values})

@@ -1,10 +1,8 @@
 package dataset
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -13,7 +11,6 @@ import (
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
 	"github.com/nmfkit/nmfkit/dataset/internal/cell"
 	"github.com/nmfkit/nmfkit/dataset/internal/table"
-	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
 // readTable is the one path from a table, whether file or dataframe, to a matrix.
@@ -111,52 +108,6 @@ func (p *plan) prepare() error {
 	return nil
 }
 
-// eachRow shows use every row that has a time or needs none, and then settles how the times are read.
-func (p *plan) eachRow(use func(row table.Row) error) error {
-	used, undated := 0, 0
-	for {
-		row, err := p.table.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err = cmp.Or(err, p.ctx.Err()); err != nil {
-			return err
-		}
-		switch {
-		case p.isTotalsRow(row):
-			p.note("%s %d holds totals, and is skipped", p.table.Unit, row.Line)
-			continue
-		case p.time == nil:
-		case !cell.IsAbsent(row.Cells[p.time.index]) && row.Cells[p.time.index] != "NaT":
-			err = p.rows.times.Observe(p.timeOf(row), row.Line)
-		case p.opts.DropUndated:
-			undated++
-			continue
-		default:
-			err = errors.New("the time is missing: fill it in, leave such rows out (--drop-undated), or do without times (--time none)")
-		}
-		if err != nil {
-			return p.table.CellError(row.Line, p.time.index, err)
-		}
-		if err := use(row); err != nil {
-			return err
-		}
-		used++
-	}
-	if used == 0 {
-		return errors.New("no row is left: do without times (--time none), or name another column (--time)")
-	}
-	if undated > 0 {
-		p.warn("left out %s with no time, as --drop-undated asks", count(undated, "row"))
-	}
-	if unread := p.table.Unread; unread != nil && p.layout == WideLayout {
-		return fmt.Errorf("the fields %s are absent from the first records: give every record the same fields, or use a long table", spell.Quoted(unread, 3))
-	} else if unread != nil {
-		p.warn("the fields %s are absent from the first records, and are not read: give every record the same fields", spell.Quoted(unread, 3))
-	}
-	return p.settleTimes()
-}
-
 func (p *plan) settleTimes() error {
 	if p.time == nil {
 		return nil
@@ -169,55 +120,55 @@ func (p *plan) settleTimes() error {
 	return nil
 }
 
-// isTotalsRow reports whether a row is like "Total,,,1234": one such word, and otherwise only
+func firstFilled(row table.Row) int {
+	return slices.IndexFunc(row.Cells, func(s string) bool { return s != "" })
+}
+
+// isTotalsRow reports whether a row that starts with a word like "Total" has otherwise only
 // numbers and blanks. Where that could be a document or a term, the numbers must add up too.
-func (p *plan) isTotalsRow(row table.Row) bool {
-	first := slices.IndexFunc(row.Cells, func(s string) bool { return s != "" })
-	if !isTotalsName(row.Cells[first]) {
-		return false
-	}
+func (t *part) isTotalsRow(row table.Row) bool {
 	isBlank := func(c *column) bool { return c != nil && strings.TrimSpace(row.Cells[c.index]) == "" }
 	switch {
-	case slices.ContainsFunc(row.Cells[first+1:], func(s string) bool { return cell.Classify(s) == cell.Other }):
+	case slices.ContainsFunc(row.Cells[firstFilled(row)+1:], func(s string) bool { return cell.Classify(s) == cell.Other }):
 		return false
-	case p.layout == WideLayout:
+	case t.layout == WideLayout:
 		// With one row above it, a copy of that row would pass.
-		return row.Line > p.table.Sample[min(1, len(p.table.Sample)-1)].Line && p.sum > 0 && isClose(p.sumOf(row, p.features), p.sum) || isBlank(p.time)
+		sum := t.sum + t.subtotal
+		return row.Line > t.table.Sample[min(1, len(t.table.Sample)-1)].Line && sum > 0 && isClose(sumOf(row, t.features, t.numbers), sum) || isBlank(t.time)
 	}
-	return slices.ContainsFunc(append([]*column{p.id, p.term, p.source, p.target, p.time}, p.texts...), isBlank)
+	return slices.ContainsFunc(append([]*column{t.id, t.term, t.source, t.target, t.time}, t.texts...), isBlank)
 }
 
 func (p *plan) timeOf(row table.Row) string { return strings.TrimSpace(row.Cells[p.time.index]) }
 
 // nameOf returns an id, a term or a node.
-func (p *plan) nameOf(row table.Row, c *column) string {
+func (t *part) nameOf(row table.Row, c *column) string {
 	name := row.Cells[c.index]
-	if name != cell.Null || p.table.Lossy == nil {
+	if name != cell.Null || t.table.Lossy == nil {
 		return table.Label(name)
 	}
-	if !p.warnedOfNaN {
-		p.warnedOfNaN = true
-		p.warn(`row %d, column %s is missing, and is read as the name "NaN": if it was NA in the file, %s`, row.Line, c.name(), table.Reload)
+	if t.nanWarning == "" {
+		t.nanWarning = fmt.Sprintf(`row %d, column %s is missing, and is read as the name "NaN": if it was NA in the file, %s`, row.Line, c.name(), table.Reload)
 	}
 	return "NaN"
 }
 
 // requiredName is nameOf for a cell that must not be blank.
-func (p *plan) requiredName(row table.Row, c *column) (string, error) {
-	name := p.nameOf(row, c)
+func (t *part) requiredName(row table.Row, c *column) (string, error) {
+	name := t.nameOf(row, c)
 	if name == "" {
-		return "", p.table.CellError(row.Line, c.index, errors.New("the name is blank: fill it in, or remove the row"))
+		return "", t.table.CellError(row.Line, c.index, errors.New("the name is blank: fill it in, or remove the row"))
 	}
 	return name, nil
 }
 
 // valueOf returns a cell of the matrix, or 1 if c is nil.
-func (p *plan) valueOf(row table.Row, c *column) (float64, error) {
+func (t *part) valueOf(row table.Row, c *column) (float64, error) {
 	if c == nil {
 		return 1, nil
 	}
 	text := row.Cells[c.index]
-	v, err := p.table.Numbers.Parse(text)
+	v, err := t.numbers.Parse(text)
 	switch {
 	case err == nil:
 		err = assemble.CheckValue(v)
@@ -226,43 +177,31 @@ func (p *plan) valueOf(row table.Row, c *column) (float64, error) {
 	case errors.Is(err, cell.ErrNotNumber):
 		err = fmt.Errorf("%.40q is not a number: correct it, write NA if it is unknown, or leave the column out (--metadata or --ignore)", text)
 	case !errors.Is(err, cell.ErrBlank):
-	case p.opts.Blank == BlankZero || c.ticks && p.opts.Blank == AutoBlank:
+	case t.opts.Blank == BlankZero || c.ticks && t.opts.Blank == AutoBlank:
 		return 0, nil
-	case p.opts.Blank == BlankMissing:
+	case t.opts.Blank == BlankMissing:
 		return math.NaN(), nil
 	default:
 		err = errors.New("a blank cell could mean zero or missing: add --blank zero or --blank missing")
 	}
 	if err != nil {
-		return 0, p.table.CellError(row.Line, c.index, err)
+		return 0, t.table.CellError(row.Line, c.index, err)
 	}
 	return v, nil
 }
 
-// addRow records the labels of the next row of the matrix.
-func (p *plan) addRow(row table.Row, id string) error {
-	// A cell shares memory with its whole row, which is worth keeping only when the text is kept too.
-	keep := strings.Clone
-	if p.layout == TextLayout {
-		keep = func(s string) string { return s }
+// idOf returns the id of a row, or "" if it has none.
+func (t *part) idOf(row table.Row) string {
+	if t.id == nil {
+		return ""
 	}
-	held := &p.rows.held
-	held.IDs = append(held.IDs, keep(id))
-	if p.time != nil {
-		held.Times = append(held.Times, keep(p.timeOf(row)))
-	}
-	for j, c := range p.metadata {
-		held.Metadata[j] = append(held.Metadata[j], keep(table.Label(row.Cells[c.index])))
-	}
-	return p.rows.endRow()
+	return t.nameOf(row, t.id)
 }
 
-// idOf returns the id of a row, or else the given number.
-func (p *plan) idOf(row table.Row, number int) string {
-	if p.id != nil {
-		if id := p.nameOf(row, p.id); id != "" {
-			return id
-		}
+// orNumber returns id, or else the given number.
+func orNumber(id string, number int) string {
+	if id == "" {
+		return strconv.Itoa(number)
 	}
-	return strconv.Itoa(number)
+	return id
 }

@@ -23,19 +23,33 @@ func (p *plan) readTexts() error {
 		return err
 	}
 	counter, passages, documents := text.NewCounter(analyzer, p.sink), p.recipe.Tokens.Passages, 0
-	add := func(row table.Row, id, passage string) error {
-		return cmp.Or(p.rows.keepText(passage), p.addRow(row, id), counter.Add(passage))
-	}
-	err = p.eachRow(func(row table.Row) error {
-		documents++
-		id, document := p.idOf(row, documents), p.textOf(row)
-		if passages == 0 {
-			return add(row, id, document)
+	// A part's keys count the rows of the matrix that each text makes.
+	err = p.eachRow(func(t *part, row table.Row) error {
+		document := p.textOf(row)
+		if p.rows.scratch == nil && p.table.Borrowed {
+			document = strings.Clone(document)
 		}
-		for i, passage := range text.Passages(document, passages) {
-			if err := add(row, id+"#"+strconv.Itoa(i+1), passage); err != nil {
-				return err
+		texts := []string{document}
+		if passages > 0 {
+			texts = text.Passages(document, passages)
+		}
+		t.cells.Texts, t.keys = append(t.cells.Texts, texts...), append(t.keys, int32(len(texts)))
+		t.holdLabels(row, t.idOf(row))
+		return nil
+	}, func(t *part) error {
+		texts := t.cells.Texts
+		for i, n := range t.keys {
+			documents++
+			for k, passage := range texts[:n] {
+				id := orNumber(t.cells.IDs[i], documents)
+				if passages > 0 {
+					id += "#" + strconv.Itoa(k+1)
+				}
+				if err := cmp.Or(p.rows.keepText(passage), p.addRow(&t.cells, i, id), counter.Add(passage)); err != nil {
+					return err
+				}
 			}
+			texts = texts[n:]
 		}
 		return nil
 	})

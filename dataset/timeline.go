@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"time"
+
+	"github.com/nmfkit/nmfkit/internal/parallel"
 )
 
 // MaxPeriods is the most periods that a timeline may have.
@@ -33,13 +36,18 @@ type Timeline struct {
 // on average, and at most four empty periods to each of them. Up to 60 plain
 // numbers are a period each.
 func (l Labels) Timeline(p Period) (*Timeline, error) {
+	return l.timeline(p, len(l.Times), func(i int) time.Time { return l.Times[i] })
+}
+
+// timeline chooses the period to suit a number of rows, which between them have the times of l.
+func (l Labels) timeline(p Period, rows int, timeOf func(row int) time.Time) (*Timeline, error) {
 	if len(l.Times) == 0 {
 		return nil, errors.New("the rows have no times: name a date column (--time, or Time in the options)")
 	}
 	times := l.distinctTimes()
 	switch p = cmp.Or(p, l.Period); {
 	case p == Period{}:
-		p = l.choosePeriod(times)
+		p = l.choosePeriod(times, rows, bulkOfTimes(rows, timeOf))
 	case p.unit == step && !l.NumericTimes:
 		return nil, fmt.Errorf("the period %v needs a unit, such as %[1]vy or %[1]vd (--period)", p)
 	case p.unit > step && l.NumericTimes:
@@ -56,7 +64,7 @@ func (l Labels) Timeline(p Period) (*Timeline, error) {
 			names.name(times[0]), names.name(times[len(times)-1]), periods, MaxPeriods, p)
 	}
 	if p == Distinct {
-		t.Starts, naming = times, l.resolution(times)
+		t.Starts, naming = slices.Clone(times), l.resolution(times)
 	} else {
 		for n := range periods {
 			t.Starts = append(t.Starts, p.start(p.number(times[0])+n))
@@ -70,9 +78,13 @@ func (l Labels) Timeline(p Period) (*Timeline, error) {
 		t.Names = append(t.Names, naming.name(start))
 	}
 	t.Counts = make([]int, periods)
-	for i, when := range l.Times {
-		t.Index[i] = t.Locate(when)
-		t.Counts[t.Index[i]]++
+	parallel.Ranges(0, len(l.Times), rowsPerTask, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			t.Index[i] = t.Locate(l.Times[i])
+		}
+	})
+	for _, period := range t.Index {
+		t.Counts[period]++
 	}
 	return t, nil
 }
@@ -105,13 +117,15 @@ func (l Labels) TimeNames() []string {
 }
 
 func (l Labels) distinctTimes() []time.Time {
-	var times []time.Time
+	times := make([]time.Time, 0, len(l.Times))
 	for _, when := range l.Times {
 		if when = wallClock(when); len(times) == 0 || !when.Equal(times[len(times)-1]) {
 			times = append(times, when)
 		}
 	}
-	slices.SortFunc(times, time.Time.Compare)
+	if !slices.IsSortedFunc(times, time.Time.Compare) {
+		sortInParallel(times, time.Time.Compare)
+	}
 	return slices.CompactFunc(times, time.Time.Equal)
 }
 
@@ -137,13 +151,11 @@ func (p Period) span(times []time.Time) int64 {
 	return p.number(times[len(times)-1]) - p.number(times[0]) + 1
 }
 
-// filled counts the periods that hold any of the sorted times.
-func (p Period) filled(times []time.Time) int {
-	n := 1
-	for i := 1; i < len(times); i++ {
-		if p.number(times[i]) != p.number(times[i-1]) {
-			n++
-		}
+// filled counts the periods that hold any of the sorted times, up to one more than may be chosen.
+func (p Period) filled(times []time.Time) (n int) {
+	for ; len(times) > 0 && n <= mostFilledPeriods; n++ {
+		first := p.number(times[0])
+		times = times[sort.Search(len(times), func(i int) bool { return p.number(times[i]) > first }):]
 	}
 	return n
 }
@@ -156,7 +168,7 @@ const (
 	mostSpan            = mostSpanPerFilled * mostFilledPeriods
 )
 
-func (l Labels) choosePeriod(times []time.Time) Period {
+func (l Labels) choosePeriod(times []time.Time, rows int, bulk []time.Time) Period {
 	if l.NumericTimes && len(times) <= mostFilledPeriods {
 		// Few plain numbers are waves or slices, which are never merged.
 		if p := (Period{step, 1}); p.startsAll(times) && p.span(times) <= int64(mostSpanPerFilled*len(times)) {
@@ -165,7 +177,7 @@ func (l Labels) choosePeriod(times []time.Time) Period {
 		return Distinct
 	}
 	candidates := l.candidatePeriods(times)
-	best, bulk := Period{}, l.bulkOfTimes()
+	var best Period
 	for _, p := range candidates {
 		filled := p.filled(times)
 		if filled == 1 && best != (Period{}) {
@@ -177,7 +189,7 @@ func (l Labels) choosePeriod(times []time.Time) Period {
 		if filled == 1 && len(times) > 1 && len(times) <= mostFilledPeriods {
 			return Distinct
 		}
-		if best = p; len(l.Times) >= fewestRowsPerPeriod*filled {
+		if best = p; rows >= fewestRowsPerPeriod*filled {
 			break
 		}
 	}
@@ -189,10 +201,10 @@ func (l Labels) choosePeriod(times []time.Time) Period {
 
 // bulkOfTimes returns a sorted sample of the times without the first and last
 // hundredth, so that a stray date does not merge all the others into one period.
-func (l Labels) bulkOfTimes() []time.Time {
+func bulkOfTimes(rows int, timeOf func(row int) time.Time) []time.Time {
 	var sample []time.Time
-	for i := 0; i < len(l.Times); i += 1 + len(l.Times)/2000 {
-		sample = append(sample, wallClock(l.Times[i]))
+	for i := 0; i < rows; i += 1 + rows/2000 {
+		sample = append(sample, wallClock(timeOf(i)))
 	}
 	slices.SortFunc(sample, time.Time.Compare)
 	return sample[len(sample)/100 : len(sample)-len(sample)/100]

@@ -196,7 +196,7 @@ func termNames(found *text.Terms, ids []int32) []string {
 
 // sortedTerms returns the names of the kept terms in order, and each found term's place among them, or -1.
 func sortedTerms(found *text.Terms, kept []int32) (names []string, places []int32) {
-	names, ranks := sortNames(termNames(found, kept), strings.Compare)
+	names, ranks := sortNames(termNames(found, kept), func(name string) string { return name })
 	places = slices.Repeat([]int32{-1}, len(found.Texts))
 	for i, id := range kept {
 		places[id] = ranks[i]

@@ -16,8 +16,10 @@ type numberForm struct {
 	likely     func(t *Times, v float64) bool
 }
 
+const formCount = 12
+
 // numberForms are tried in order. The first that suits every number wins.
-var numberForms = [...]numberForm{
+var numberForms = [formCount]numberForm{
 	{"year", "", parseYear, func(t *Times, v float64) bool { return v >= 1000 && v < 2200 || t.NamedYear && v >= 100 }},
 	{"grouped-year", "years", parseGroupedYear, between(0, 2200)},
 	{"yyyymmdd", "", parseLayout("20060102"), between(1500_01_01, 2200_00_00)},
@@ -99,6 +101,9 @@ func parseUnix(perSecond float64) func(string, float64) (time.Time, bool) {
 }
 
 func parseTimeNumber(s string) (float64, bool) {
+	if n, ok := Whole(s); ok {
+		return float64(n), true
+	}
 	if s == "" || strings.ContainsAny(s[1:], "-/") {
 		return 0, false
 	}

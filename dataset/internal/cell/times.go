@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ type Times struct {
 
 	last                        string // runs of one time are common
 	lastTime                    time.Time
-	unfit                       []bool // for each of numberForms
+	unfit                       [formCount]bool // for each of numberForms
 	form                        *numberForm
 	twoDecimals                 bool
 	firstNumber, firstDate      sighting
@@ -58,10 +59,6 @@ type Fault struct {
 
 // Observe checks that a cell is a time, and notes what it shows of the column.
 func (t *Times) Observe(cell string, line int) error {
-	if cell == t.last && cell != "" {
-		return nil
-	}
-	t.last = cell
 	if t.Format != "" {
 		_, err := t.parseFormatted(cell)
 		return err
@@ -87,19 +84,42 @@ func (t *Times) Observe(cell string, line int) error {
 	if d.shortYear {
 		t.shortYear.record(cell, line)
 	}
-	if _, offset := d.dayFirst.time.Zone(); d.zoned && t.zoned {
-		t.leastOffset, t.greatestOffset = min(t.leastOffset, offset), max(t.greatestOffset, offset)
-	} else if d.zoned {
-		t.zoned, t.leastOffset, t.greatestOffset = true, offset, offset
+	if d.zoned {
+		_, offset := d.dayFirst.time.Zone()
+		t.observeOffsets(offset, offset)
 	}
 	return nil
 }
 
+func (t *Times) observeOffsets(least, greatest int) {
+	if t.zoned {
+		least, greatest = min(least, t.leastOffset), max(greatest, t.greatestOffset)
+	}
+	t.zoned, t.leastOffset, t.greatestOffset = true, least, greatest
+}
+
+// Merge adds what an earlier copy of t has observed, in cells below those of t. If
+// those cells do not go with t's, it changes nothing and returns false.
+func (t *Times) Merge(below *Times) bool {
+	unfit := t.unfit
+	for i := range unfit {
+		unfit[i] = unfit[i] || below.unfit[i]
+	}
+	if !slices.Contains(unfit[:], false) {
+		return false
+	}
+	t.unfit, t.twoDecimals, t.undotted = unfit, t.twoDecimals || below.twoDecimals, t.undotted || below.undotted
+	t.firstNumber, t.firstDate = cmp.Or(t.firstNumber, below.firstNumber), cmp.Or(t.firstDate, below.firstDate)
+	t.onlyDay, t.onlyMonth = cmp.Or(t.onlyDay, below.onlyDay), cmp.Or(t.onlyMonth, below.onlyMonth)
+	t.either, t.shortYear = cmp.Or(t.either, below.either), cmp.Or(t.shortYear, below.shortYear)
+	if below.zoned {
+		t.observeOffsets(below.leastOffset, below.greatestOffset)
+	}
+	return true
+}
+
 func (t *Times) observeNumber(cell string, v float64, line int) error {
 	t.firstNumber.record(cell, line)
-	if t.unfit == nil {
-		t.unfit = make([]bool, len(numberForms))
-	}
 	t.twoDecimals = t.twoDecimals || len(cell) == len("2006.01") && (cell[5] == '0' || cell[6] == '0')
 	for i := range numberForms {
 		if form := &numberForms[i]; !t.unfit[i] {
@@ -107,7 +127,7 @@ func (t *Times) observeNumber(cell string, v float64, line int) error {
 			t.unfit[i] = !ok || !form.likely(t, v)
 		}
 	}
-	if !slices.Contains(t.unfit, false) {
+	if !slices.Contains(t.unfit[:], false) {
 		return fmt.Errorf("%.40q is too large for a time, or unlike the times above it: correct it, or describe the form (--time-format)", cell)
 	}
 	return nil
@@ -115,7 +135,6 @@ func (t *Times) observeNumber(cell string, v float64, line int) error {
 
 // Settle decides how to read the column, and returns the choices it made.
 func (t *Times) Settle() (notes []string, fault *Fault) {
-	t.last = ""
 	if t.Format != "" {
 		t.form = formNamed(t.Format)
 		return nil, nil

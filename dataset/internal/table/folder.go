@@ -65,7 +65,7 @@ func Folder(names []string, read func(name string) ([]byte, error)) (*Table, err
 		header = append(header, "date")
 	}
 	i := 0
-	return newTable(header, "file", func() (Row, error) {
+	return newTable(header, "file", inBatches(func() (Row, error) {
 		if i == len(names) {
 			return Row{}, io.EOF
 		}
@@ -77,7 +77,7 @@ func Folder(names []string, read func(name string) ([]byte, error)) (*Table, err
 		case len(text) > MaxRowBytes:
 			return Row{}, fmt.Errorf("%s: the file is past the limit of %d MiB for one document: split it", name, MaxRowBytes>>20)
 		case !utf8.Valid(text):
-			return Row{}, fmt.Errorf("%s: line %d: %w", name, 1+validLines(text), errEncoding)
+			return Row{}, fmt.Errorf("%s: line %d: %w", name, 1+validLines(string(text)), errEncoding)
 		}
 		cells := make([]string, len(header))
 		cells[0], cells[1] = name, string(text)
@@ -88,5 +88,5 @@ func Folder(names []string, read func(name string) ([]byte, error)) (*Table, err
 		}
 		i++
 		return Row{cells, i}, nil
-	})
+	}))
 }

@@ -24,21 +24,11 @@ func Frame(df dataframe.DataFrame) (*Table, error) {
 		return nil, fmt.Errorf("the dataframe holds an error: %w", df.Err)
 	}
 	header, types := df.Names(), df.Types()
-	rows, cells := df.Nrow(), make([]string, len(header))
+	rows := df.Nrow()
 	if len(header) > 0 && header[0] == "X0" && !slices.Contains(header, "X1") {
 		header[0] = "" // Gota's name for the unnamed index of R and pandas
 	}
-	i := 0
-	t, err := newTable(header, "row", func() (Row, error) {
-		if i == rows {
-			return Row{}, io.EOF
-		}
-		for j, kind := range types {
-			cells[j] = frameCell(df.Elem(i, j), kind)
-		}
-		i++
-		return Row{cells, i}, nil
-	})
+	t, err := newTable(header, "row", cutFrame(df, types))
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +47,28 @@ func Frame(df dataframe.DataFrame) (*Table, error) {
 		}
 	}
 	return t, nil
+}
+
+func cutFrame(df dataframe.DataFrame, types []series.Type) cutter {
+	const cellsPerPiece = 1 << 15
+	var pieces []piece
+	rows, step := df.Nrow(), 1+cellsPerPiece/max(1, len(types))
+	for first := 0; first < rows; first += step {
+		pieces = append(pieces, func(*Findings) source {
+			i, cells := first, make([]string, len(types))
+			return func() (Row, error) {
+				if i == min(first+step, rows) {
+					return Row{}, io.EOF
+				}
+				for j, kind := range types {
+					cells[j] = frameCell(df.Elem(i, j), kind)
+				}
+				i++
+				return Row{cells, i}, nil
+			}
+		})
+	}
+	return listed(pieces...)
 }
 
 // renamedRepeat finds a name that has the endings _0 and _1 and no further one.
@@ -78,12 +90,21 @@ func frameCell(e series.Element, kind series.Type) string {
 	switch {
 	case e.IsNA():
 		return cell.Null
-	case kind != series.Float:
-		return e.String()
-	case e.Float() == 0:
-		return "0"
+	case kind == series.Float:
+		return spellFloat(e.Float(), 64)
+	case kind == series.Int:
+		n, _ := e.Int() // It fails only for NA.
+		return strconv.Itoa(n)
 	}
-	return strconv.FormatFloat(e.Float(), 'f', -1, 64)
+	return e.String()
+}
+
+// spellFloat writes a number with no exponent, and with the digits that its size in bits needs.
+func spellFloat(v float64, bits int) string {
+	if n := int(v); v > 0 && v < 1<<24 && float64(n) == v || v == 0 { // Counts are common, and far quicker to write.
+		return strconv.Itoa(n)
+	}
+	return strconv.FormatFloat(v, 'f', -1, bits)
 }
 
 // checkNames refuses a column of names that Gota's type detection may have merged.

@@ -18,69 +18,77 @@ import (
 // JSON reads one object a line, an array of objects or texts, or one object that holds a table. The
 // columns are the fields of the first objects, with nested ones named as in "user.name".
 func JSON(r io.Reader, head []byte, options Options) (*Table, error) {
-	t := &Table{Unit: "line", Numbers: cell.Numbers{Mark: '.'}, padded: true, generated: true}
-	o := &objects{table: t, columns: map[string]int{}, next: filledLines(r), isName: options.IsName}
+	t := &Table{Unit: "line", Borrowed: true, Numbers: cell.Numbers{Mark: '.'}, padded: true, generated: true}
+	cut := cutPlainLines(r, false)
 	head = bytes.TrimSpace(head)
 	if first, _, whole := bytes.Cut(head, []byte("\n")); bytes.HasPrefix(head, []byte("[")) || whole && len(bytes.TrimSpace(first)) == 1 {
-		t.Unit, o.next = "record", jsonValues(r, head[0] == '[')
+		t.Unit, cut = "record", inBatches(jsonValues(r, head[0] == '['))
 	}
-	if err := o.unwrap(); err != nil {
-		return nil, err
-	}
-	rows, err := sample(o.row)
+	cut, err := t.unwrap(cut, options.IsName)
 	if err != nil {
 		return nil, err
 	}
-	o.closed, t.next = true, replay(rows, o.row)
-	return t, t.start(o.header)
+	all := &fields{columns: map[string]int{}}
+	t.readFrom(converted(cut, func(found *Findings) func(Row) (Row, error) {
+		return (&objects{table: t, fields: all, found: found}).row
+	}))
+	rows, err := sample(t.next)
+	if err != nil {
+		return nil, err
+	}
+	all.closed, t.next = true, replay(rows, t.next)
+	return t, t.start(all.header)
 }
 
 // jsonValues returns the values of an array, or of a file of indented objects.
-func jsonValues(r io.Reader, inArray bool) func() (string, int, error) {
+func jsonValues(r io.Reader, inArray bool) source {
 	limited := &io.LimitedReader{R: r, N: MaxRowBytes}
 	decoder := json.NewDecoder(limited)
 	if inArray {
 		_, _ = decoder.Token() // the bracket that the caller saw
 	}
 	n := 0
-	return func() (string, int, error) {
+	return func() (Row, error) {
 		n, limited.N = n+1, MaxRowBytes
 		if inArray && !decoder.More() {
 			if _, err := decoder.Token(); err != nil || decoder.More() {
-				return "", n, fmt.Errorf("record %d: the file is not one complete JSON array: save it again", n)
+				return Row{}, fmt.Errorf("record %d: the file is not one complete JSON array: save it again", n)
 			}
 			inArray = false
 		}
 		var value json.RawMessage
 		switch err := decoder.Decode(&value); {
 		case limited.N <= 0:
-			return "", n, fmt.Errorf("record %d: %w", n, errLongRow)
+			return Row{}, fmt.Errorf("record %d: %w", n, errLongRow)
 		case errors.Is(err, io.EOF) && !inArray:
-			return "", n, io.EOF
+			return Row{}, io.EOF
 		case err != nil:
-			return "", n, fmt.Errorf("record %d: the JSON is not valid (%s): correct it, or save it again", n, err.Error())
+			return Row{}, fmt.Errorf("record %d: the JSON is not valid (%s): correct it, or save it again", n, err.Error())
 		case !utf8.Valid(value):
-			return "", n, fmt.Errorf("record %d: %w", n, errEncoding)
+			return Row{}, fmt.Errorf("record %d: %w", n, errEncoding)
 		}
-		return string(value), n, nil
+		return Row{[]string{string(value)}, n}, nil
 	}
 }
 
-type objects struct {
-	table   *Table
-	next    func() (string, int, error)
-	isName  func(string) bool
+// fields are the columns of a JSON file. They grow until the sample is taken, and are only read afterwards.
+type fields struct {
 	header  []string
-	columns map[string]int // -1 for a field that came too late
+	columns map[string]int
 	closed  bool
-	cells   []string
 }
 
-func (o *objects) row() (Row, error) {
-	text, line, err := o.next()
-	if err != nil {
-		return Row{}, err
-	}
+// objects turns the records of one piece into rows.
+type objects struct {
+	*fields
+	table *Table
+	found *Findings
+	cells []string
+	last  int // the column of the last field
+}
+
+func (o *objects) row(record Row) (Row, error) {
+	text, line := record.Cells[0], record.Line
 	if o.table.Unit == "record" && text[0] == '"' {
 		text = `{"text":` + text + "}"
 	}
@@ -88,7 +96,7 @@ func (o *objects) row() (Row, error) {
 	if !object.IsObject() || !isValidJSON(text) {
 		return Row{}, o.table.Errorf(line, `this is not a complete JSON object: give each document as {"text": "..."} on a line of its own`)
 	}
-	clear(o.cells)
+	o.cells, o.last = append(o.cells[:0], make([]string, len(o.header))...), -1
 	o.addFields("", object, 0)
 	return Row{o.cells, line}, nil
 }
@@ -114,20 +122,23 @@ func (o *objects) addFields(prefix string, object gjson.Result, depth int) {
 	})
 }
 
+// column returns -1 for a field that came too late.
 func (o *objects) column(name string) int {
-	const mostUnread = 100
+	if next := o.last + 1; next < len(o.header) && o.header[next] == name {
+		o.last = next // Fields mostly come in one order.
+		return next
+	}
 	j, known := o.columns[name]
 	switch {
 	case known:
-		return j
-	case o.closed && len(o.table.Unread) >= mostUnread:
-		return -1
 	case o.closed:
-		j, o.table.Unread = -1, append(o.table.Unread, name)
+		o.found.addUnread(name)
+		return -1
 	default:
 		j, o.header, o.cells = len(o.header), append(o.header, name), append(o.cells, "")
+		o.columns[name] = j
 	}
-	o.columns[name] = j
+	o.last = j
 	return j
 }
 

@@ -12,40 +12,41 @@ import (
 )
 
 // unwrap looks ahead, and if the file is one object that holds a table, goes on to that table's records.
-func (o *objects) unwrap() error {
-	var ahead []Row
-	rest := o.next
-	for len(ahead) < 2 {
-		text, line, err := rest()
+func (t *Table) unwrap(cut cutter, isName func(string) bool) (cutter, error) {
+	var seen []piece
+	var ahead Table
+	ahead.readFrom(func() (piece, error) {
+		open, err := cut()
+		if err == nil {
+			seen = append(seen, open)
+		}
+		return open, err
+	})
+	var texts []string
+	for len(texts) < 2 {
+		row, err := ahead.next()
 		if errors.Is(err, io.EOF) {
-			rest = func() (string, int, error) { return "", 0, io.EOF }
 			break
 		} else if err != nil {
-			return err
+			return nil, err
 		}
-		ahead = append(ahead, Row{[]string{strings.Clone(text)}, line})
+		texts = append(texts, row.Cells[0])
 	}
-	if len(ahead) == 1 && isValidJSON(ahead[0].Cells[0]) {
-		if records := o.recordsOf(gjson.Parse(ahead[0].Cells[0])); records != nil {
-			ahead, o.table.Unit = nil, "record"
-			for i, record := range records {
-				ahead = append(ahead, Row{[]string{record}, i + 1})
+	if len(texts) == 1 && isValidJSON(texts[0]) {
+		if records := t.recordsOf(gjson.Parse(texts[0]), isName); records != nil {
+			rows := make([]Row, len(records))
+			for i := range rows {
+				rows[i] = Row{records[i : i+1], i + 1}
 			}
+			t.Unit = "record"
+			return inBatches(replay(rows, noRows)), nil
 		}
 	}
-	o.next = func() (string, int, error) {
-		if len(ahead) == 0 {
-			return rest()
-		}
-		row := ahead[0]
-		ahead = ahead[1:]
-		return row.Cells[0], row.Line, nil
-	}
-	return nil
+	return chained(listed(seen...), cut), nil
 }
 
 // recordsOf returns the rows of a table that an object holds, or nil if it is itself a row.
-func (o *objects) recordsOf(object gjson.Result) (records []string) {
+func (t *Table) recordsOf(object gjson.Result, isName func(string) bool) (records []string) {
 	if !object.IsObject() {
 		return nil
 	}
@@ -58,13 +59,13 @@ func (o *objects) recordsOf(object gjson.Result) (records []string) {
 		}
 	}
 	if allObjects {
-		return recordsOfColumns(object, o.isName)
+		return recordsOfColumns(object, isName)
 	}
 	// A web service wraps its list, as in {"data": [...]}, whereas a document has a text of its own.
 	if !list.Exists() || object.Get("text").Exists() || 2*len(list.Raw) < len(object.Raw) {
 		return nil
 	}
-	o.table.Notes = append(o.table.Notes, fmt.Sprintf("the records are those of the field %.40q", listName.Str))
+	t.Notes = append(t.Notes, fmt.Sprintf("the records are those of the field %.40q", listName.Str))
 	for _, record := range list.Array() {
 		records = append(records, record.Raw)
 	}

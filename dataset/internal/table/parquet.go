@@ -33,7 +33,7 @@ func Parquet(r io.ReaderAt, size int64) (t *Table, err error) {
 		header, p.spell = append(header, strings.Join(path, ".")), append(p.spell, speller(leaf.Node.Type()))
 	}
 	p.batch = make([]parquet.Row, 1+4096/max(1, len(header)))
-	if t, err = newTable(header, "row", p.next); err != nil {
+	if t, err = newTable(header, "row", inBatches(p.next)); err != nil {
 		_ = p.reader.Close()
 		return nil, err
 	}

@@ -34,6 +34,17 @@ type Row struct {
 	Line  int // where it starts, from 1
 }
 
+// kept returns the row with a slice of cells of its own, to which nothing can be appended in place.
+func (r Row) kept() Row { return Row{slices.Clip(slices.Clone(r.Cells)), r.Line} }
+
+// size is about the bytes that the row would take in a file.
+func (r Row) size() (n int) {
+	for _, c := range r.Cells {
+		n += len(c) + 4
+	}
+	return n
+}
+
 // A source returns the next record, or io.EOF. It may reuse the slice of cells.
 type source func() (Row, error)
 
@@ -41,21 +52,21 @@ type source func() (Row, error)
 type Table struct {
 	Header   []string // trimmed, and one for each cell of a row
 	Named    bool     // false if there was no header
-	Sample   []Row    // the first rows, which Next returns too
+	Sample   []Row    // the first rows, which are also the first piece
 	Unit     string   // what Row.Line counts: "line", "row", "record" or "file"
 	Numbers  cell.Numbers
 	Notes    []string
 	Warnings []string
+	// Borrowed says that the cells share memory with the file's text, so those that are kept should be copied.
+	Borrowed bool
 	// Lossy is set for a dataframe. It says why a column cannot serve as ids or terms, or returns nil.
 	Lossy func(column int) error
-	// Unread lists fields that first appeared below the sample, and so have no column.
-	Unread []string
 
-	next      source
+	next      source // the records in order, from which the header and the sample are taken
+	cut       cutter
+	found     Findings
 	padded    bool // short rows are normal
 	generated bool // the format has no blank lines for layout
-	replayed  int
-	repeats   int
 	closers   []io.Closer
 }
 
@@ -67,8 +78,9 @@ func (t *Table) Close() {
 }
 
 // newTable starts a table whose format names its columns.
-func newTable(header []string, unit string, next source) (*Table, error) {
-	t := &Table{Unit: unit, Numbers: cell.Numbers{Mark: '.'}, next: next, generated: true}
+func newTable(header []string, unit string, cut cutter) (*Table, error) {
+	t := &Table{Unit: unit, Numbers: cell.Numbers{Mark: '.'}, generated: true}
+	t.readFrom(cut)
 	return t, t.start(header)
 }
 
@@ -82,10 +94,14 @@ func (t *Table) start(header []string) error {
 	if len(t.Header) > MaxColumns {
 		return fmt.Errorf("%d columns are past the limit of %d: use a long table or Matrix Market", len(t.Header), MaxColumns)
 	}
-	var err error
-	if t.Sample, err = sample(t.read); err == nil && len(t.Sample) == 0 {
+	var found Findings
+	rows, err := sample(func() (Row, error) { return t.read(t.next, &found) })
+	if err == nil && len(rows) == 0 {
 		return errors.New("there are no rows of data: check that the export finished")
 	}
+	t.Record(found)
+	// What t.next has left is the rest of the piece in which the sample ended.
+	t.Sample, t.cut = rows, chained(listed(held(rows)), inBatches(t.next), t.cut)
 	return err
 }
 
@@ -98,26 +114,15 @@ func sample(next source) ([]Row, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		for _, c := range row.Cells {
-			size += len(c) + 4
-		}
-		rows = append(rows, Row{slices.Clone(row.Cells), row.Line})
+		rows, size = append(rows, row.kept()), size+row.size()
 	}
 	return rows, nil
 }
 
-// Next returns the next row that is not blank, or io.EOF. Its slice of cells is valid until the next call.
-func (t *Table) Next() (Row, error) {
-	if t.replayed < len(t.Sample) {
-		t.replayed++
-		return t.Sample[t.replayed-1], nil
-	}
-	return t.read()
-}
-
-func (t *Table) read() (Row, error) {
+// read returns the next row of a source that is not blank, with a cell for each column.
+func (t *Table) read(next source, found *Findings) (Row, error) {
 	for {
-		row, err := t.next()
+		row, err := next()
 		if err != nil {
 			return Row{}, err
 		}
@@ -138,9 +143,7 @@ func (t *Table) read() (Row, error) {
 		if row.Cells = row.Cells[:width]; !t.repeatsHeader(row.Cells) {
 			return row, nil
 		}
-		if t.repeats++; t.repeats == 1 {
-			t.Notes = append(t.Notes, fmt.Sprintf("the header is repeated on %s %d, as in joined files: its repeats are skipped", t.Unit, row.Line))
-		}
+		found.repeat = cmp.Or(found.repeat, row.Line)
 	}
 }
 

@@ -48,7 +48,7 @@ func (t *Table) openSheet(book *excelize.File, o Options) error {
 		}
 		t.closers = append(t.closers, *rows)
 	}
-	t.next = s.next
+	t.readFrom(inBatches(s.next))
 	return t.startBelowTitle(o)
 }
 
