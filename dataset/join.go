@@ -3,40 +3,61 @@ package dataset
 import (
 	"errors"
 	"slices"
+	"time"
 
+	"github.com/nmfkit/nmfkit/internal/same"
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
 // Append returns the rows of m followed by those of more, which must have the
-// same terms. The result keeps m's recipe, and the labels that both have.
-func (m *Matrix) Append(more *Matrix) (*Matrix, error) {
-	if !slices.Equal(m.labels.Terms, more.labels.Terms) {
-		return nil, errors.New("the two matrices have different terms: put one on the other's with Recipe.Apply")
-	}
-	a, b := m.cells, more.cells
+// same terms. The result keeps m's recipe, and the labels that all have.
+func (m *Matrix) Append(more ...*Matrix) (*Matrix, error) {
+	parts := append([]*Matrix{m}, more...)
 	out := *m
-	out.cells = &sparse.Matrix[float64]{
-		Rows: a.Rows + b.Rows, Cols: a.Cols,
-		Start: slices.Concat(a.Start, b.Start[1:]), Index: slices.Concat(a.Index, b.Index), Value: slices.Concat(a.Value, b.Value),
+	out.cells = &sparse.Matrix[float64]{Cols: m.cells.Cols, Start: []int{0}}
+	for _, part := range parts {
+		if !same.Slice(m.labels.Terms, part.labels.Terms) {
+			return nil, errors.New("the matrices have different terms: put one on the other's with Recipe.Apply")
+		}
+		before := out.cells.Start[out.cells.Rows]
+		for _, end := range part.cells.Start[1:] {
+			out.cells.Start = append(out.cells.Start, before+end)
+		}
+		out.cells.Rows += part.cells.Rows
 	}
-	for i := a.Rows + 1; i < len(out.cells.Start); i++ {
-		out.cells.Start[i] += len(a.Index)
-	}
+	out.cells.Index = joined(parts, func(p *Matrix) []int32 { return p.cells.Index })
+	out.cells.Value = joined(parts, func(p *Matrix) []float64 { return p.cells.Value })
 	labels := &out.labels
-	labels.IDs = slices.Concat(labels.IDs, more.labels.IDs)
-	labels.Times, labels.Texts, labels.Metadata = concatBoth(labels.Times, more.labels.Times), concatBoth(labels.Texts, more.labels.Texts), nil
+	labels.IDs = joined(parts, func(p *Matrix) []string { return p.labels.IDs })
+	labels.Times = complete(joined(parts, func(p *Matrix) []time.Time { return p.labels.Times }), out.cells.Rows)
+	labels.Texts = complete(joined(parts, func(p *Matrix) []string { return p.labels.Texts }), out.cells.Rows)
+	labels.Metadata = nil
 	for _, column := range m.labels.Metadata {
-		if at := slices.IndexFunc(more.labels.Metadata, func(c Column) bool { return c.Name == column.Name }); at >= 0 {
-			labels.Metadata = append(labels.Metadata, Column{column.Name, slices.Concat(column.Values, more.labels.Metadata[at].Values)})
+		values := joined(parts, func(p *Matrix) []string {
+			if at := slices.IndexFunc(p.labels.Metadata, func(c Column) bool { return c.Name == column.Name }); at >= 0 {
+				return p.labels.Metadata[at].Values
+			}
+			return nil
+		})
+		if len(values) == out.cells.Rows {
+			labels.Metadata = append(labels.Metadata, Column{column.Name, values})
 		}
 	}
 	return &out, nil
 }
 
-// concatBoth joins two optional labels, or gives none if either is absent.
-func concatBoth[E any](a, b []E) []E {
-	if a == nil || b == nil {
+func joined[E any](parts []*Matrix, of func(*Matrix) []E) []E {
+	pieces := make([][]E, len(parts))
+	for i, part := range parts {
+		pieces[i] = of(part)
+	}
+	return slices.Concat(pieces...)
+}
+
+// complete returns an optional label, or none if some rows lack it.
+func complete[E any](values []E, rows int) []E {
+	if len(values) < rows {
 		return nil
 	}
-	return slices.Concat(a, b)
+	return values
 }

@@ -29,7 +29,7 @@ func (m *Model) facts() []string {
 	}
 	if all := m.Streamed(); all != nil && all.Rows > rows {
 		facts[1] = spell.Int(all.Rows) + " " + nouns.Rows + " by " + spell.Count(columns, nouns.Column, nouns.Columns)
-		facts = append(facts, "shares from a sample of "+spell.Int(rows))
+		facts = append(facts, "holds a sample of "+spell.Int(rows))
 	}
 	if m.timeline != nil {
 		facts = append(facts, spell.Count(len(m.timeline.Names), "period", "periods"))

@@ -10,8 +10,12 @@ import (
 )
 
 // SharesData returns each topic's share of the data: its column sum of W over the sum of W.
+// After a fit in batches these are of all rows, not just the sample.
 func (m *Model) SharesData() []float64 {
 	return slices.Clone(m.memo.sizes.get(func() []float64 {
+		if m.stream != nil {
+			return normalized(slices.Clone(m.stream.Sums))
+		}
 		sums := make([]float64, m.Rank())
 		for i := range m.labels.IDs {
 			floats.Add(sums, m.w.RawRowView(i))

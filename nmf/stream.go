@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/linalg"
+	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/solver/classic"
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
@@ -57,9 +59,9 @@ func (m *Model) Streamed() *Streamed {
 // from a fit of a random sample of the rows. Each iteration then reads every block, so
 // the order of the rows does not matter. It takes no penalties, guides or missing cells.
 //
-// The model's topics and history are those of all rows. Its W and labels, and so
-// its shares and top documents, are those of the sample: twice the first block's
-// rows, and at least 100 per topic. [Model.Transform] gives the weights of any block.
+// The model's topics, their shares and its history are those of all rows. Its W and
+// labels, and so its top documents, are those of the sample: twice the first block's
+// rows, or up to 300 per topic if that is more. [Model.Transform] gives the weights of any block.
 func FitBatches(ctx context.Context, batches Batches, opts Options) (*Model, error) {
 	return fitStream(ctx, batches, opts, nil)
 }
@@ -101,7 +103,7 @@ func (o *Options) settleStream() error {
 	case o.Penalty != Penalty{} || len(o.Guides) > 0 || o.Start != nil || o.Solver != DefaultSolver:
 		return fmt.Errorf("batches take no penalty, seed words, starting factors or choice of solver: drop them, or %s", inMemory)
 	}
-	o.fillLimits(100, 3e-4)
+	o.fillLimits(100, 1e-3)
 	return nil
 }
 
@@ -118,12 +120,13 @@ func fitStream(ctx context.Context, batches Batches, opts Options, earlier *Mode
 	if err := opts.settleStream(); err != nil {
 		return nil, err
 	}
-	s, err := surveyBatches(ctx, batches, opts)
+	sketch := earlier == nil && opts.beta() == classic.Frobenius && opts.WarmStart == nil && opts.Init == DefaultInit && opts.Restarts == 0
+	s, err := surveyBatches(ctx, batches, opts, sketch)
 	if err != nil {
 		return nil, err
 	}
 	stream := classic.Stream{
-		Blocks: batches.Len(), Beta: opts.beta(), Scale: linalg.UnitScale(cellsOf(s.sample), opts.Threads), Baseline: s.baseline(opts.beta()), TermTotals: s.termTotals,
+		Blocks: batches.Len(), Beta: opts.beta(), Scale: math.Sqrt(float64(s.NonZeros) / s.squares), Baseline: s.baseline(opts.beta()), TermTotals: s.termTotals,
 		Block: func(i int) (*sparse.Matrix[float64], error) {
 			block, err := s.read(batches, i)
 			if err != nil {
@@ -132,10 +135,12 @@ func fitStream(ctx context.Context, batches Batches, opts Options, earlier *Mode
 			return cellsOf(block), nil
 		},
 	}
-	start := earlier
+	var start simd.Matrix[float32]
+	var names []string
 	if earlier == nil {
-		start, err = fitSample(ctx, s.sample, &opts)
+		start, names, err = s.start(ctx, &opts)
 	} else {
+		start, names = earlier.startOfStream(), earlier.names
 		state := earlier.seenRows()
 		stream.Earlier = &linalg.Moments{Sums: state.Sums, Gram: state.Gram}
 		s.Rows, s.NonZeros = s.Rows+state.Rows, s.NonZeros+state.NonZeros
@@ -144,7 +149,7 @@ func fitStream(ctx context.Context, batches Batches, opts Options, earlier *Mode
 	if err != nil {
 		return nil, err
 	}
-	r, err := stream.Fit(ctx, start.h, opts.Rank, opts.control("fitting"))
+	r, err := stream.Fit(ctx, start, opts.Rank, opts.control("fitting"))
 	if err != nil {
 		return nil, err
 	}
@@ -153,9 +158,7 @@ func fitStream(ctx context.Context, batches Batches, opts Options, earlier *Mode
 	if err := m.weighClassic(ctx); err != nil {
 		return nil, err
 	}
-	if start.Rank() == opts.Rank {
-		copy(m.names, start.names)
-	}
+	copy(m.names, names)
 	if earlier == nil {
 		m.record(&r.Trace, stream.Baseline, "fit")
 		m.orderTopics()
@@ -167,12 +170,11 @@ func fitStream(ctx context.Context, batches Batches, opts Options, earlier *Mode
 	return m, nil
 }
 
-// fitSample fits the start, with spare topics unless the user chose how to start, and fills in the options' defaults.
-func fitSample(ctx context.Context, sample *dataset.Matrix, opts *Options) (*Model, error) {
-	chosen := opts.WarmStart != nil || opts.Init != DefaultInit
-	j, err := newJob(ctx, sample, *opts, 0)
+// start fits a sample, and fills in the options' defaults.
+func (s *survey) start(ctx context.Context, opts *Options) (start simd.Matrix[float32], names []string, err error) {
+	j, err := newJob(ctx, s.sample, *opts, 0)
 	if err != nil {
-		return nil, err
+		return start, nil, err
 	}
 	*opts = j.opts
 	j.opts.MaxIter, j.opts.Tol = 50, 1e-3
@@ -182,10 +184,19 @@ func fitSample(ctx context.Context, sample *dataset.Matrix, opts *Options) (*Mod
 			report(p)
 		}
 	}
-	if chosen {
-		return j.fit(ctx, opts.Rank)
+	if s.heavy.Rows != nil {
+		start, err = s.heavy.Sketch(ctx, opts.Rank, opts.Seed, j.opts.control(""))
+		return start, nil, err
 	}
-	return j.fit(ctx, classic.StreamRank(classic.Data{X: cellsOf(sample), Beta: opts.beta()}, opts.Rank))
+	m, err := j.fit(ctx, opts.Rank)
+	if err != nil {
+		return start, nil, err
+	}
+	return m.startOfStream(), m.names, nil
+}
+
+func (m *Model) startOfStream() simd.Matrix[float32] {
+	return linalg.Convert[float32](linalg.FromTopics(m.h, m.settings.Threads), 1, m.settings.Threads)
 }
 
 // seenRows describes every row that m was fitted to.

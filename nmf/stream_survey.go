@@ -5,31 +5,32 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
-	"slices"
 
 	"github.com/nmfkit/nmfkit/dataset"
-	"github.com/nmfkit/nmfkit/internal/linalg"
+	"github.com/nmfkit/nmfkit/internal/parallel"
+	"github.com/nmfkit/nmfkit/internal/same"
 	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/solver/classic"
+	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
 // survey is what a first pass over batches finds.
 type survey struct {
 	Streamed
-	terms            []string
-	termTotals       []float64
-	squares, entropy float64 // the sums of x^2 and, under KL, of x log x
+	terms   []string
+	squares float64         // the sum of x^2
+	sample  *dataset.Matrix // a fair one, for the model to hold
+	// heavy, if asked for, favours large rows. Under the Frobenius loss one of them can be a topic.
+	heavy classic.Sample
 
-	// The sample holds the rows with the lowest tickets, in the input's order.
-	sample  *dataset.Matrix
-	tickets []float64
+	// Under KL only.
+	termTotals []float64
+	entropy    float64 // the sum of x log x
 }
 
-func surveyBatches(ctx context.Context, batches Batches, opts Options) (*survey, error) {
-	const rowsPerTopic = 100
-	s, rng := new(survey), rand.New(rand.NewPCG(opts.Seed, 0))
-	size, cutoff := 0, math.Inf(1)
+func surveyBatches(ctx context.Context, batches Batches, opts Options, wantHeavy bool) (*survey, error) {
+	s := new(survey)
+	var fair, heavy *reservoir
 	for i := range batches.Len() {
 		block, err := s.read(batches, i)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -37,30 +38,42 @@ func surveyBatches(ctx context.Context, batches Batches, opts Options) (*survey,
 		}
 		cells := cellsOf(block)
 		if i == 0 {
-			size = max(2*cells.Rows, rowsPerTopic*min(max(opts.Rank, defaultRank), MaxRank))
 			s.terms, s.termTotals = block.Labels().Terms, make([]float64, cells.Cols)
+			toStart := sampleSize(cells, opts.Rank)
+			toHold := toStart
+			if wantHeavy {
+				toHold /= 3
+			}
+			fair, heavy = newReservoir(max(2*cells.Rows, toHold), opts), newReservoir(toStart, opts)
 		}
-		if block.Missing() > 0 {
+		squares := s.add(cells, opts)
+		if math.IsNaN(s.squares) {
 			return nil, fmt.Errorf("batch %d has missing cells, which batches do not take: fit in memory (without --stream, with Fit)", i+1)
 		}
-		s.add(block, opts)
-
-		tickets := make([]float64, cells.Rows)
-		for row := range tickets {
-			tickets[row] = rng.Float64()
-		}
-		if err := s.offer(below(block, tickets, cutoff)); err != nil {
-			return nil, err
-		}
-		if len(s.tickets) > size+size/4 || len(s.tickets) > size && i == batches.Len()-1 {
-			cutoff = slices.Sorted(slices.Values(s.tickets))[size]
-			s.sample, s.tickets = below(s.sample, s.tickets, cutoff)
+		if fair.offer(block, nil); wantHeavy {
+			heavy.offer(block, squares)
 		}
 		if opts.Progress != nil {
 			opts.Progress(Progress{Stage: "sampling", Iteration: i + 1, MaxIter: batches.Len()})
 		}
 	}
-	return s, checkCells(s.sample, opts)
+	var err error
+	if s.sample, err = fair.sample(opts); err != nil || !wantHeavy {
+		return s, err
+	}
+	rows, err := heavy.sample(opts)
+	if err != nil {
+		return nil, err
+	}
+	s.heavy = classic.Sample{Rows: cellsOf(rows), Certain: 1 / heavy.cutoff}
+	return s, nil
+}
+
+// sampleSize returns enough rows to start from, or fewer if their cells and weights would take much memory.
+func sampleSize(first *sparse.Matrix[float64], rank int) int {
+	const perTopic, leastPerTopic, affordable = 300, 30, 1 << 23
+	k := min(max(rank, defaultRank), MaxRank)
+	return max(leastPerTopic*k, min(perTopic*k, affordable/(len(first.Value)/first.Rows+k)))
 }
 
 // read returns a block, which must have the terms of the first.
@@ -71,47 +84,30 @@ func (s *survey) read(batches Batches, i int) (*dataset.Matrix, error) {
 		return nil, fmt.Errorf("batch %d: %w", i+1, err)
 	case block == nil:
 		return nil, fmt.Errorf("batch %d is nil: leave it out", i+1)
-	case s.terms != nil && !slices.Equal(s.terms, block.Labels().Terms):
+	case s.terms != nil && !same.Slice(s.terms, block.Labels().Terms):
 		return nil, fmt.Errorf("batch %d has other terms than the first: put it on the same ones with dataset.Recipe.Apply", i+1)
 	}
 	return block, nil
 }
 
-func (s *survey) add(block *dataset.Matrix, opts Options) {
-	cells := cellsOf(block)
+// add returns the sum of squares of each row.
+func (s *survey) add(cells *sparse.Matrix[float64], opts Options) []float64 {
 	s.Rows, s.NonZeros = s.Rows+cells.Rows, s.NonZeros+len(cells.Value)
-	s.squares += linalg.SquaredNorm(cells, opts.Threads)
+	squares := make([]float64, cells.Rows)
+	parallel.Ranges(opts.Threads, cells.Rows, 256, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			_, value := cells.Row(i)
+			squares[i] = simd.Dot(value, value)
+		}
+	})
+	s.squares += simd.Sum(squares)
 	if opts.beta() == classic.KL {
 		s.entropy += simd.SumLog(cells.Value, cells.Value)
-	}
-	for p, j := range cells.Index {
-		s.termTotals[j] += cells.Value[p]
-	}
-}
-
-// below returns the rows whose tickets are below cutoff, or nil if there are none.
-func below(x *dataset.Matrix, tickets []float64, cutoff float64) (*dataset.Matrix, []float64) {
-	var rows []int
-	var kept []float64
-	for row, ticket := range tickets {
-		if ticket < cutoff {
-			rows, kept = append(rows, row), append(kept, ticket)
+		for p, j := range cells.Index {
+			s.termTotals[j] += cells.Value[p]
 		}
 	}
-	if rows == nil {
-		return nil, nil
-	}
-	return x.Rows(rows), kept
-}
-
-func (s *survey) offer(rows *dataset.Matrix, tickets []float64) (err error) {
-	s.tickets = append(s.tickets, tickets...)
-	if s.sample == nil {
-		s.sample = rows
-	} else if rows != nil {
-		s.sample, err = s.sample.Append(rows)
-	}
-	return err
+	return squares
 }
 
 // baseline is History.Baseline for all the rows.

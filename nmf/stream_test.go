@@ -43,7 +43,7 @@ func TestBatchesMatchAFitInMemory(t *testing.T) {
 		if all.Explained() < 0.99*whole.Explained() || math.Abs(m.Explained()-all.Explained()) > 2e-3 {
 			t.Errorf("%v: explains %v, reports %v, in memory %v", loss, all.Explained(), m.Explained(), whole.Explained())
 		}
-		if rows, _ := m.Dims(); rows != 1000 || *m.Streamed() != (Streamed{4000, x.NonZeros()}) {
+		if rows, _ := m.Dims(); rows != map[Loss]int{Frobenius: 1000, KL: 3000}[loss] || *m.Streamed() != (Streamed{4000, x.NonZeros()}) {
 			t.Errorf("%v: a sample of %d from %+v", loss, rows, m.Streamed())
 		}
 		if !floats.EqualApprox(m.stream.Sums, all.seenRows().Sums, 0.02) {
@@ -103,5 +103,25 @@ func TestBatchesRefuseWithARemedy(t *testing.T) {
 	for want, opts := range map[string]Options{"only the classic": {Kind: Temporal}, "frobenius or kl": {Loss: ItakuraSaito}, "no penalty": {Penalty: Penalty{L1W: 1}}} {
 		_, err := FitBatches(t.Context(), good, opts)
 		wantFailure(t, err, want)
+	}
+}
+
+func TestBatchesFindAFewHeavyRows(t *testing.T) {
+	const rows, terms, heavy = 30_000, 40, 3
+	x := mat.NewDense(rows, terms, nil)
+	for i := range rows {
+		x.Set(i, i%(terms-heavy), 1)
+	}
+	for n := range heavy {
+		x.SetRow(7+9000*n, make([]float64, terms))
+		x.Set(7+9000*n, terms-1-n, 100)
+	}
+	data := succeed(dataset.FromMatrix(x, dataset.Labels{}))
+	got, want := succeed(FitBatches(t.Context(), inBatches(data, 0, rows, 200), Options{Rank: 4})), mustFit(data, Options{Rank: 4})
+	if got.Explained() < 0.99*want.Explained() {
+		t.Errorf("explains %v, in memory %v", got.Explained(), want.Explained())
+	}
+	if len(got.Warnings()) > 0 {
+		t.Errorf("topics that the sample lacks are not spare: %q", got.Warnings())
 	}
 }

@@ -150,7 +150,7 @@ func (s subject) topicBars(values []float64, write func(float64) string) chart.B
 func Shares(m *nmf.Model) *Figure {
 	return about(m, "shares", func(s subject) (*Figure, error) {
 		panel := barPanel(s.labels(), s.topicBars(m.SharesData(), spell.Percent), "Share", percent)
-		return &Figure{Title: "Size of each " + s.Topic, Note: s.sampleNote(), layout: chart.Layout{Panels: []chart.Panel{panel}}}, nil
+		return &Figure{Title: "Size of each " + s.Topic, layout: chart.Layout{Panels: []chart.Panel{panel}}}, nil
 	})
 }
 

@@ -164,7 +164,7 @@ func (s *study) totals() nmf.Streamed {
 // sampleWords is a sentence, after a space, if the model holds only a sample of its rows.
 func (s *study) sampleWords() string {
 	if kept := len(s.labels.IDs); kept < s.totals().Rows {
-		return fmt.Sprintf(" Shares, scores and examples come from a random sample of %s.", spell.Count(kept, s.Row, s.Rows))
+		return fmt.Sprintf(" Breakdowns, scores and examples come from a random sample of %s.", spell.Count(kept, s.Row, s.Rows))
 	}
 	return ""
 }

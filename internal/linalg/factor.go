@@ -5,6 +5,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/internal/parallel"
 	"github.com/nmfkit/nmfkit/internal/simd"
+	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
 // rowsPerTask suits work of a few operations per entry of a factor.
@@ -20,10 +21,7 @@ func Convert[T, S Float](f simd.Matrix[S], scale float64, threads int) simd.Matr
 // ConvertInto sets dst to scale times src.
 func ConvertInto[T, S Float](dst simd.Matrix[T], src simd.Matrix[S], scale float64) {
 	for i := range src.Rows {
-		row := dst.Row(i)
-		for j, v := range src.Row(i)[:len(row)] {
-			row[j] = T(scale * float64(v))
-		}
+		sparse.Scale(dst.Row(i), src.Row(i), scale)
 	}
 }
 

@@ -117,6 +117,12 @@ func (t *Tally[T]) firstRow() int {
 
 func triangle(n int) int { return n * (n + 1) / 2 }
 
+// Add updates m for a factor that also has the rows of other.
+func (m Moments) Add(other Moments) {
+	floats.Add(m.Sums, other.Sums)
+	floats.Add(m.Gram, other.Gram)
+}
+
 // Scale updates m for a factor whose columns were multiplied by factors.
 func (m Moments) Scale(factors []float64) {
 	floats.Mul(m.Sums, factors)

@@ -56,13 +56,15 @@ func (m *Matrix[T]) Select(rows []int) *Matrix[T] {
 // Scaled returns m times factor in precision T. It shares m's pattern.
 func Scaled[T, S Float](m *Matrix[S], factor float64, threads int) *Matrix[T] {
 	value := make([]T, len(m.Value))
-	parallel.Ranges(threads, len(value), 1<<16, func(_, lo, hi int) {
-		dst := value[lo:hi]
-		for p, v := range m.Value[lo:hi] {
-			dst[p] = T(float64(v) * factor)
-		}
-	})
+	parallel.Ranges(threads, len(value), 1<<16, func(_, lo, hi int) { Scale(value[lo:hi], m.Value[lo:hi], factor) })
 	return &Matrix[T]{Rows: m.Rows, Cols: m.Cols, Start: m.Start, Index: m.Index, Value: value}
+}
+
+// Scale sets dst to src times factor.
+func Scale[T, S Float](dst []T, src []S, factor float64) {
+	for p, v := range src[:len(dst)] {
+		dst[p] = T(float64(v) * factor)
+	}
 }
 
 // Transpose returns the transposed matrix. Rows of m need not be sorted; those of the result are.

@@ -35,7 +35,6 @@ type multiplicative[T simd.Float] struct {
 	floors  simd.Matrix[T] // a block of floor, with zeros for padding
 	columns simd.Matrix[T] // the other factor transposed, for tiles of Y
 	tiles   []simd.Matrix[T]
-	shared  simd.Matrix[T] // what the denominators of all blocks share
 }
 
 const (
@@ -46,10 +45,7 @@ const (
 
 func newMultiplicative[T simd.Float](p *pair[T], next *factor[T]) *multiplicative[T] {
 	beta := p.problem.Beta
-	s := &multiplicative[T]{
-		pair: p, next: next, beta: beta,
-		logs: make([]float64, p.w.kept.Rows), shared: simd.NewMatrix[T](max(simd.BlockRows[T](), p.k), p.k),
-	}
+	s := &multiplicative[T]{pair: p, next: next, beta: beta, logs: make([]float64, p.w.kept.Rows)}
 	exponent := 1 / (max(beta, 2) - min(beta, 1))
 	var leastY T
 	if p.problem.Plain {
@@ -66,8 +62,7 @@ func newMultiplicative[T simd.Float](p *pair[T], next *factor[T]) *multiplicativ
 	}
 	s.numeratorPower, s.denominatorPower = simd.Constants[T]{leastY, T(beta - 2)}, simd.Constants[T]{leastY, T(beta - 1)}
 	s.stepPower = simd.Constants[T]{1e-30, T(exponent)}
-	s.floors = simd.NewMatrix[T](simd.BlockRows[T](), p.k)
-	linalg.ConvertInto(s.floors, simd.Matrix[T]{Rows: s.floors.Rows, Cols: p.k, Data: slices.Repeat([]T{s.floor}, p.k)}, 1)
+	s.floors = blockOf[T](slices.Repeat([]float64{float64(s.floor)}, p.k))
 	s.constant = linalg.SumValues(p.problem.X, p.threads, func(x float64) float64 { return dataTerm(x*p.scale, beta) })
 	if beta != Frobenius {
 		p.w.tally.SumsOnly, p.h.tally.SumsOnly = !p.problem.Penalty.Any(), !p.problem.Penalty.Any()
@@ -134,15 +129,18 @@ func (s *multiplicative[T]) updateW(w, h *factor[T], momentum float64, wantLoss 
 
 // dropFloors sets the entries that only the floor holds up to zero.
 func (s *multiplicative[T]) dropFloors() {
-	for _, f := range []*factor[T]{s.w.kept, s.h.kept} {
-		parallel.Ranges(s.threads, len(f.Data), 1<<15, func(_, lo, hi int) {
-			for i, v := range f.Data[lo:hi] {
-				if v <= 4*s.floor {
-					f.Data[lo+i] = 0
-				}
+	dropBelow(s.w.kept.Matrix, 4*s.floor, s.threads)
+	dropBelow(s.h.kept.Matrix, 4*s.floor, s.threads)
+}
+
+func dropBelow[T simd.Float](f simd.Matrix[T], least T, threads int) {
+	parallel.Ranges(threads, len(f.Data), 1<<15, func(_, lo, hi int) {
+		for i, v := range f.Data[lo:hi] {
+			if v <= least {
+				f.Data[lo+i] = 0
 			}
-		})
-	}
+		}
+	})
 }
 
 // update writes to the update of from. If asked, which only W can be, it returns the powers of Y in the loss of from and other.
@@ -178,9 +176,7 @@ func (s *multiplicative[T]) update(own *side[T], from, to, other *factor[T], mom
 // numerator is a linalg.Pass kernel that gathers with X * Y^(beta-2) in place of X.
 func (s *multiplicative[T]) numerator(worker int, mode simd.Mode, dst simd.Matrix[T], x *sparse.Matrix[T], first int, rows, other simd.Matrix[T], wantLoss bool) {
 	for lo, hi := 0, 0; lo < dst.Rows; lo = hi {
-		for hi++; hi < dst.Rows && x.Start[first+hi]-x.Start[first+lo] < numeratorCells; {
-			hi++
-		}
+		hi = cachedRows(x, first, lo, dst.Rows)
 		y := simd.Dots(s.scratch[worker].cells, x, first+lo, rows.Slice(lo, hi), other)
 		s.scratch[worker].cells = y
 		values := x.Value[x.Start[first+lo]:x.Start[first+hi]]
@@ -202,15 +198,30 @@ func (s *multiplicative[T]) numerator(worker int, mode simd.Mode, dst simd.Matri
 	}
 }
 
+// cachedRows returns where a run of about numeratorCells ends that starts at row lo. Rows count from first, and stop at end.
+func cachedRows[T simd.Float](x *sparse.Matrix[T], first, lo, end int) int {
+	hi := lo + 1
+	for hi < end && x.Start[first+hi]-x.Start[first+lo] < numeratorCells {
+		hi++
+	}
+	return hi
+}
+
+// blockOf returns a block whose rows all equal row.
+func blockOf[T simd.Float](row []float64) simd.Matrix[T] {
+	block := simd.NewMatrix[T](simd.BlockRows[T](), len(row))
+	linalg.ConvertInto(block, simd.Matrix[float64]{Rows: block.Rows, Cols: len(row), Data: row}, 1)
+	return block
+}
+
 // denominator returns a function that sets dst to Y^(beta-1) times other, for some rows of the factor being updated.
 func (s *multiplicative[T]) denominator(other *factor[T]) func(worker int, dst, rows simd.Matrix[T]) {
 	switch s.beta {
 	case KL:
-		linalg.ConvertInto(s.shared, simd.Matrix[float64]{Rows: s.shared.Rows, Cols: s.k, Data: other.Sums}, 1)
-		return func(_ int, dst, _ simd.Matrix[T]) { copy(dst.Data, s.shared.Data) }
+		sums := blockOf[T](other.Sums)
+		return func(_ int, dst, _ simd.Matrix[T]) { copy(dst.Data, sums.Data) }
 	case Frobenius:
-		gram := s.shared.Slice(0, s.k)
-		linalg.ConvertInto(gram, other.GramMatrix(), 1)
+		gram := linalg.Convert[T](other.GramMatrix(), 1, 1)
 		return func(_ int, dst, rows simd.Matrix[T]) { simd.Multiply(simd.Replace, dst, rows, gram) }
 	}
 	simd.Transpose(s.columns.Columns(0, other.Rows), other.Matrix)

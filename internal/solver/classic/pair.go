@@ -51,6 +51,14 @@ type blockScratch[T simd.Float] struct {
 	_            [64]byte // keeps workers off each other's cache lines
 }
 
+func newBlockScratch[T simd.Float](k, threads int) []blockScratch[T] {
+	scratch := make([]blockScratch[T], parallel.Threads(threads))
+	for i := range scratch {
+		scratch[i].block, scratch[i].spare = simd.NewMatrix[T](simd.BlockRows[T](), k), simd.NewMatrix[T](simd.BlockRows[T](), k)
+	}
+	return scratch
+}
+
 func newPair[T simd.Float](f *Fitter, l *layout[T], w, h simd.Matrix[T], threads int) *pair[T] {
 	k := w.Cols
 	newSide := func(start simd.Matrix[T], x *linalg.Operand[T], penalty Penalty) *side[T] {
@@ -65,15 +73,12 @@ func newPair[T simd.Float](f *Fitter, l *layout[T], w, h simd.Matrix[T], threads
 	p := &pair[T]{
 		w: newSide(w, &l.Data.X, penalty), h: newSide(h, &l.Data.Transposed, penalty.transposed()),
 		problem: f.problem, scale: f.scale, k: k, threads: threads, objective: math.Inf(1),
-		scratch: make([]blockScratch[T], parallel.Threads(threads)),
+		scratch: newBlockScratch[T](k, threads),
 	}
 	if f.problem.Missing != nil {
 		p.w.missing, p.h.missing = l.missing, l.missingTransposed
 	}
 	p.w.barred, p.h.seeds = seedless(f.problem), newSeedFloors(f.problem)
-	for i := range p.scratch {
-		p.scratch[i].block, p.scratch[i].spare = simd.NewMatrix[T](simd.BlockRows[T](), k), simd.NewMatrix[T](simd.BlockRows[T](), k)
-	}
 	return p
 }
 

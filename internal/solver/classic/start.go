@@ -13,6 +13,8 @@ import (
 // Iterations of a merged start: with all spare topics, between mergers, and at the final rank if the loss is to change.
 const spareSteps, mergeSteps, settleSteps = 7, 2, 6
 
+func never([]float64) bool { return false }
+
 func startFactors[T simd.Float](ctx context.Context, f *Fitter, l func() *layout[T], start linalg.Start, c solver.Control) (w, h simd.Matrix[T], err error) {
 	defer linalg.Reclaim(f.problem.X)
 	switch {
@@ -64,7 +66,7 @@ func mergedStart[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], sta
 	}
 	run := func(steps int) {
 		stages.MaxIter += steps
-		w, h, err = iterate(ctx, &free, l, &trace, w, h, stages, func([]float64) bool { return false })
+		w, h, err = iterate(ctx, &free, l, &trace, w, h, stages, never)
 	}
 	for stage, rank := range ranks {
 		steps := mergeSteps
