@@ -10,6 +10,7 @@ package logistic
 
 import (
 	"math"
+	"slices"
 
 	"github.com/nmfkit/nmfkit/internal/parallel"
 	"github.com/nmfkit/nmfkit/internal/simd"
@@ -75,7 +76,13 @@ func (b *band) tile(column int) (ones, missing []uint16) {
 // NewData lays out x, in which any number stands for a one.
 func NewData(x *sparse.Matrix[float64], threads int) *Data {
 	d := &Data{X: x, columns: make([]Count, x.Cols), bands: make([]band, blocksOf(x.Rows))}
-	parallel.For(threads, len(d.bands), func(_, b int) { d.bands[b] = newBand(x, b) })
+	parallel.For(threads, len(d.bands), func(_, b int) {
+		var rows [side]int
+		for lane := range rows {
+			rows[lane] = b*side + lane
+		}
+		d.bands[b].fill(x, rows[:filled(x.Rows, b)])
+	})
 
 	tallies := make([][]Count, parallel.Threads(threads)) // with the missing cells in the place of zeros
 	parallel.Ranges(threads, len(x.Index), 1<<16+4*x.Cols, func(worker, lo, hi int) {
@@ -109,26 +116,31 @@ func isMissing(v float64) int {
 	return 0
 }
 
-func newBand(x *sparse.Matrix[float64], b int) band {
-	first, rows := b*side, filled(x.Rows, b)
-	lo, hi := x.Start[first], x.Start[first+rows]
+// fill lays out up to side rows of x, in the room that b has if that is enough.
+func (b *band) fill(x *sparse.Matrix[float64], rows []int) {
 	// Counts are kept two places on, so that filling each list moves its cursor to where the next starts.
-	start, places := make([]int32, 2*blocksOf(x.Cols)+2), make([]uint16, hi-lo)
-	for p, j := range x.Index[lo:hi] {
-		start[2*int(j/side)+isMissing(x.Value[lo+p])+2]++
+	start := append(b.start[:0], make([]int32, 2*blocksOf(x.Cols)+2)...)
+	cells := 0
+	for _, i := range rows {
+		index, value := x.Row(i)
+		for p, j := range index {
+			start[2*int(uint32(j)/side)+isMissing(value[p])+2]++
+		}
+		cells += len(index)
 	}
 	for list := 2; list < len(start); list++ {
 		start[list] += start[list-1]
 	}
-	for i := range rows {
-		index, value := x.Row(first + i)
+	places := slices.Grow(b.places[:0], cells)[:cells]
+	for lane, i := range rows {
+		index, value := x.Row(i)
 		for p, j := range index {
-			cursor := &start[2*int(j/side)+isMissing(value[p])+1]
-			places[*cursor] = uint16(int(j%side)*side + i)
+			cursor := &start[2*int(uint32(j)/side)+isMissing(value[p])+1]
+			places[*cursor] = uint16(int(uint32(j)%side)*side + lane)
 			*cursor++
 		}
 	}
-	return band{start, places}
+	b.start, b.places = start, places
 }
 
 // columnLogits returns each column's logit, as if it had one more cell that holds

@@ -2,6 +2,7 @@ package logistic
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -23,12 +24,18 @@ func Weights(ctx context.Context, d *Data, f Factors, ridge float64, threads int
 
 // solveRows replaces the weights in x with the best ones, starting from them.
 func solveRows[T simd.Float](ctx context.Context, s *space[T], d *Data, x []T, ridge float64) {
-	solvers := newPerWorker(s.threads, func() *rowSolver[T] { return newRowSolver(s, d, x, ridge) })
-	parallel.For(s.threads, s.rowBlocks, func(worker, b int) { solvers.of(worker).solve(ctx, b) })
+	// The more rows are solved together, the fuller their tiles. Their results are the same.
+	const mostBlocks, hessianBudget = 16, 1 << 21 // the second in numbers per worker
+	batch := side * max(1, min(mostBlocks, hessianBudget/(side*s.k*s.k), s.rowBlocks/(4*parallel.Threads(s.threads))))
+	solvers := newPerWorker(s.threads, func() *rowSolver[T] { return newRowSolver(s, d, x, ridge, batch) })
+	parallel.Ranges(s.threads, s.rows, batch, func(worker, lo, hi int) { solvers.of(worker).solve(ctx, lo, hi) })
 }
 
-// rowSolver runs Newton's method on a block of rows. They share the passes over
-// their tiles, but each has its own steps and its own end.
+// rowSolver runs Newton's method on a batch of rows, each with its own steps and its own end.
+// They are regrouped for every pass, so that none pays for a slower one or for another's Hessian.
+//
+// A Hessian costs k/2 times its diagonal. So a row starts from that of the model without
+// topics, scales it to the diagonal at each point, and asks for a new one only when steps falter.
 type rowSolver[T simd.Float] struct {
 	*space[T]
 	data  *Data
@@ -36,104 +43,141 @@ type rowSolver[T simd.Float] struct {
 	ridge float64
 	tile  *tile[T]
 
-	// At the weights that x holds, with a column per row. Hessians are stored diagonal after diagonal.
-	losses             [side]float64
-	gradient, hessians simd.Matrix[T]
-	products           simd.Matrix[T] // of pairs of topics, in the order of the Hessians
+	// The group being measured, with a column per row. Hessians are stored diagonal after diagonal.
+	band                  band
+	w, gradient, hessians simd.Matrix[T]
+	losses                [side]float64
+	products              simd.Matrix[T] // of pairs of topics, in the order of the Hessians
 
-	states        [side]rowState
-	nnls          linalg.NNLS
-	slope, target []float64
-	peaks         []float64 // each topic's largest entry
+	states               []rowState
+	nnls                 linalg.NNLS
+	slope, target, scale []float64
+	peaks                []float64 // each topic's largest entry
+	nullHessian          []float64
 }
 
 // rowState is the best point of one row so far, and the step being tried from it.
 type rowState struct {
+	row                   int
 	w, direction, hessian []float64
 	objective             float64
-	predicted             float64 // the change along the whole direction, by the gradient
+	predicted, rise       float64 // along the whole direction: the change by the gradient, and the most that a topic adds to a logit
 	step                  float64 // zero at the start
 	wantsHessian, done    bool
 }
 
-func newRowSolver[T simd.Float](s *space[T], d *Data, x []T, ridge float64) *rowSolver[T] {
+func newRowSolver[T simd.Float](s *space[T], d *Data, x []T, ridge float64, batch int) *rowSolver[T] {
 	k := s.k
-	r := &rowSolver[T]{space: s, data: d, x: x, ridge: ridge, tile: newTile[T](), slope: make([]float64, k), target: make([]float64, k)}
-	r.gradient, r.hessians, r.products = simd.NewMatrix[T](k+1, side), simd.NewMatrix[T](k*(k+1)/2, side), simd.NewMatrix[T](k*(k+1)/2, side)
-	r.peaks = make([]float64, k)
+	numbers := func(n int) []float64 { return make([]float64, n) }
+	lanes := func(n int) simd.Matrix[T] { return simd.NewMatrix[T](n, side) }
+	r := &rowSolver[T]{
+		space: s, data: d, x: x, ridge: ridge, tile: newTile[T](),
+		w: lanes(k + 1), gradient: lanes(k + 1), hessians: lanes(k * (k + 1) / 2), products: lanes(k * (k + 1) / 2),
+		slope: numbers(k), target: numbers(k), scale: numbers(k), peaks: numbers(k), nullHessian: numbers(k * k),
+	}
 	for b := s.rowBlocks; b < s.blocks; b++ {
 		for t := range k {
 			r.peaks[t] = max(r.peaks[t], float64(slices.Max(s.block(x, b).Row(t))))
 		}
 	}
-	for i := range min(side, s.rows) {
-		r.states[i] = rowState{w: make([]float64, k), direction: make([]float64, k), hessian: make([]float64, k*k)}
+	for range min(batch, s.rows) {
+		r.states = append(r.states, rowState{w: numbers(k), direction: numbers(k), hessian: numbers(k * k)})
 	}
+	copy(r.w.Row(k), s.ones)
+	r.load(nil)
+	r.measure(true)
+	r.takeHessian(r.nullHessian, 0)
 	return r
 }
 
-func (r *rowSolver[T]) solve(ctx context.Context, b int) {
+// weight returns the place in x of row i's weight for topic t.
+func (r *rowSolver[T]) weight(i, t int) *T { return &r.x[i/side*r.size+t*side+i%side] }
+
+func (r *rowSolver[T]) solve(ctx context.Context, lo, hi int) {
 	const maxPasses = 200
-	w, states := r.block(r.x, b), r.states[:filled(r.rows, b)]
-	for i := range states {
-		states[i].step, states[i].wantsHessian, states[i].done = 0, true, false
-	}
-	for pass, active, wantsHessian := 1, true, true; active && ctx.Err() == nil; pass++ {
-		r.measure(b, wantsHessian)
-		active, wantsHessian = false, false
-		for i := range states {
-			s := &states[i]
-			if s.done {
-				continue
-			}
-			if r.judge(s, w, i); pass == maxPasses {
-				s.step, s.done = 0, true
-			}
-			for t, from := range s.w {
-				w.Row(t)[i] = T(max(0, from+s.step*s.direction[t]))
-			}
-			active, wantsHessian = active || !s.done, wantsHessian || !s.done && s.wantsHessian
+	active := make([]*rowState, hi-lo)
+	for i := range active {
+		s := &r.states[i]
+		active[i], s.row, s.step, s.predicted, s.wantsHessian, s.done = s, lo+i, 0, math.Inf(-1), false, false
+		for t := range r.k { // weights that are nearly right repay a Hessian of their own
+			s.wantsHessian = s.wantsHessian || *r.weight(s.row, t) > 0
 		}
+		copy(s.hessian, r.nullHessian)
+	}
+	for pass := 1; len(active) > 0; pass++ {
+		wanting := 0
+		for i, s := range active {
+			if s.wantsHessian {
+				active[wanting], active[i] = s, active[wanting]
+				wanting++
+			}
+		}
+		for group := range slices.Chunk(active, side) {
+			if ctx.Err() != nil {
+				return
+			}
+			r.load(group)
+			r.measure(group[0].wantsHessian)
+			for lane, s := range group {
+				if r.judge(s, lane); pass == maxPasses {
+					s.step, s.done = 0, true
+				}
+				for t, from := range s.w {
+					*r.weight(s.row, t) = T(max(0, from+s.step*s.direction[t]))
+				}
+			}
+		}
+		active = slices.DeleteFunc(active, func(s *rowState) bool { return s.done })
 	}
 }
 
-// measure takes the losses, gradients and, if asked, Hessians of block b.
-func (r *rowSolver[T]) measure(b int, hessians bool) {
-	t, w := r.tile, r.block(r.x, b)
+// load gives each row of a group a lane.
+func (r *rowSolver[T]) load(group []*rowState) {
+	var rows [side]int
+	for lane, s := range group {
+		rows[lane] = s.row
+		for t := range r.k {
+			r.w.Row(t)[lane] = *r.weight(s.row, t)
+		}
+	}
+	r.band.fill(r.data.X, rows[:len(group)])
+}
+
+// measure takes the group's losses, gradients and Hessians: whole, or only their diagonals.
+func (r *rowSolver[T]) measure(whole bool) {
+	t, hessians := r.tile, r.hessians
+	if !whole {
+		hessians.Rows = r.k
+	}
 	clear(r.losses[:])
 	for j := range r.blocks - r.rowBlocks {
 		h := r.block(r.x, r.rowBlocks+j)
-		t.setLogits(w, h, filled(r.cols, j))
-		t.setErrors(r.data.bands[b].tile(j))
-		for i, loss := range &t.losses {
-			r.losses[i] += float64(loss)
+		t.setLogits(r.w, h, filled(r.cols, j))
+		t.setErrors(r.band.tile(j))
+		for lane, loss := range &t.losses {
+			r.losses[lane] += float64(loss)
 		}
-		if hessians {
-			t.setVariances()
-			products := r.products.Data
-			for n := r.k * side; n > 0; n -= side {
-				simd.MultiplyAbove(products[:n], h.Data, h.Data[r.k*side-n:], r.zeros)
-				products = products[n:]
-			}
-			simd.Multiply(modeOf(j == 0), r.hessians, r.products.Columns(0, t.variances.Rows), t.variances)
+		t.setVariances()
+		products := r.products.Slice(0, hessians.Rows)
+		for n, rest := r.k*side, products.Data; len(rest) > 0; n, rest = n-side, rest[n:] {
+			simd.MultiplyAbove(rest[:n], h.Data, h.Data[r.k*side-n:], r.zeros)
 		}
+		simd.Multiply(modeOf(j == 0), hessians, products.Columns(0, t.variances.Rows), t.variances)
 		t.flipOnes()
 		timesColumns(modeOf(j == 0), r.gradient, h, t.cells)
 	}
 }
 
-// judge keeps or shortens the step that row i of the block w has just tried, and chooses its next.
-func (r *rowSolver[T]) judge(s *rowState, w simd.Matrix[T], i int) {
+// judge keeps or shortens the step that the row in a lane has just tried, and chooses its next.
+func (r *rowSolver[T]) judge(s *rowState, lane int) {
 	const (
 		noise     = 1e-6 // in a row's objective
 		solved    = 1e-9 // a predicted gain, past which one last step reaches the limit of single precision
-		nearby    = 1.0  // a predicted gain that leaves the Hessian much as it is
-		reach     = 12.0 // the most that one topic may raise a logit in a step, past which the quadratic model says nothing
 		quickness = 0.05 // the factor by which an old Hessian must shrink the predicted gain
 	)
-	objective := r.losses[i]
+	objective := r.losses[lane]
 	for t := range s.w {
-		weight := float64(w.Row(t)[i])
+		weight := float64(r.w.Row(t)[lane])
 		objective += r.ridge / 2 * weight * weight
 	}
 	if change := objective - s.objective; s.step > 0 && !(change <= sufficientShare*s.step*s.predicted+noise*s.objective) {
@@ -141,43 +185,68 @@ func (r *rowSolver[T]) judge(s *rowState, w simd.Matrix[T], i int) {
 		return
 	}
 	for t := range s.w {
-		s.w[t] = float64(w.Row(t)[i])
-		r.slope[t] = float64(r.gradient.Row(t)[i]) + r.ridge*s.w[t]
+		s.w[t] = float64(r.w.Row(t)[lane])
+		r.slope[t] = float64(r.gradient.Row(t)[lane]) + r.ridge*s.w[t]
+		r.scale[t] = math.Sqrt(r.diagonal(t, lane) / s.hessian[t*r.k+t])
 	}
-	fresh, before := s.wantsHessian, s.predicted
-	if fresh {
-		r.takeHessian(s, i)
-	}
-	for t, slope := range r.slope {
-		r.target[t] = -slope
-		for u, h := range s.hessian[t*r.k:][:r.k] {
-			r.target[t] += h * s.w[u]
+	if s.wantsHessian {
+		r.takeHessian(s.hessian, lane)
+	} else {
+		for t, scale := range r.scale {
+			row := s.hessian[t*r.k:][:len(r.scale)]
+			for u, other := range r.scale {
+				row[u] *= scale * other
+			}
 		}
+	}
+	reach, before := reachAfter(s.step*s.rise, 2*math.Log(slices.Max(r.scale))), s.predicted
+	r.aim(s)
+	s.objective, s.step = objective, min(1, reach/s.rise)
+	s.done = !(-s.predicted > solved*max(1, objective/10))
+	s.wantsHessian = !s.wantsHessian && s.predicted < quickness*before
+}
+
+// reachAfter returns how far a step may raise a logit, from the last one's rise and the logarithm of the
+// most that it multiplied a curvature by. A rare column's curvature grows exponentially, which soon
+// voids the quadratic model. A common one's fades, and a topic that sets its logit may go much further.
+func reachAfter(rise, growth float64) float64 {
+	const least, trustedGrowth, widening = 4, 1.5, 4
+	return max(least, rise*trustedGrowth/max(growth, trustedGrowth/widening))
+}
+
+// aim points s at the minimum of its quadratic model.
+func (r *rowSolver[T]) aim(s *rowState) {
+	for t, slope := range r.slope {
+		pull := -slope
+		for u, h := range s.hessian[t*r.k:][:len(s.w)] {
+			pull += h * s.w[u]
+		}
+		r.target[t] = pull
 	}
 	copy(s.direction, s.w)
 	r.nnls.Solve(s.direction, s.hessian, r.k, r.target)
-	s.objective, s.predicted, s.step = objective, 0, 1
+	s.predicted, s.rise = 0, 0
 	for t, slope := range r.slope {
 		s.direction[t] -= s.w[t]
-		s.predicted += slope * s.direction[t]
-		if rise := s.direction[t] * r.peaks[t]; rise*s.step > reach {
-			s.step = reach / rise
-		}
+		s.predicted, s.rise = s.predicted+slope*s.direction[t], max(s.rise, s.direction[t]*r.peaks[t])
 	}
-	s.done = !(-s.predicted > solved*max(1, objective/10))
-	s.wantsHessian = -s.predicted > nearby*min(1, objective/100) || !fresh && s.predicted < quickness*before
 }
 
-func (r *rowSolver[T]) takeHessian(s *rowState, i int) {
-	const rounding, least = 1e-5, 1e-9 // keep it positive definite
-	k, at := r.k, i
-	for offset := range k {
+// diagonal returns the objective's curvature in topic t, raised to keep the Hessian positive definite.
+func (r *rowSolver[T]) diagonal(t, lane int) float64 {
+	const rounding, least = 1e-5, 1e-9
+	return (1+rounding)*float64(r.hessians.Row(t)[lane]) + r.ridge + least
+}
+
+func (r *rowSolver[T]) takeHessian(hessian []float64, lane int) {
+	k, at := r.k, r.k*side+lane
+	for t := range k {
+		hessian[t*k+t] = r.diagonal(t, lane)
+	}
+	for offset := 1; offset < k; offset++ {
 		for t := range k - offset {
 			h := float64(r.hessians.Data[at])
-			if at += side; offset == 0 {
-				h += rounding*h + r.ridge + least
-			}
-			s.hessian[t*k+t+offset], s.hessian[(t+offset)*k+t] = h, h
+			hessian[t*k+t+offset], hessian[(t+offset)*k+t], at = h, h, at+side
 		}
 	}
 }
