@@ -177,8 +177,13 @@ func TestLogisticStartsAndRestarts(t *testing.T) {
 	if again := fitLogistic(t, x, first.Settings()); !mat.Equal(again.W(), first.W()) {
 		t.Error("a model's settings gave another fit")
 	}
-	if erased := fitLogistic(t, x, Options{Rank: 2, Logistic: LogisticOptions{Ridge: Fixed(1000)}}); !strings.Contains(fmt.Sprint(erased.Warnings()), "erased every topic: lower the ridge") {
-		t.Errorf("got %q", erased.Warnings())
+	for _, ridge := range []float64{10, 30, 1000} {
+		for _, k := range []int{2, 8} {
+			erased := fitLogistic(t, x, Options{Rank: k, Logistic: LogisticOptions{Ridge: Fixed(ridge)}})
+			if !strings.Contains(fmt.Sprint(erased.Warnings()), "erased every topic: lower the ridge") {
+				t.Errorf("ridge %v, k=%d: got %q", ridge, k, erased.Warnings())
+			}
+		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	if _, err := Fit(ctx, x, Options{Kind: Logistic, Progress: func(Progress) { cancel() }}); !errors.Is(err, context.Canceled) {

@@ -22,14 +22,15 @@ type descent[T simd.Float] struct {
 	now, trial point[T]
 	direction  []T
 	moved      []T // trial.x - now.x
-	inverse    []T // one over the curvature, as of some recent point
+	curvature  []T // the diagonal of the loss's Hessian, as of some recent point
+	inverse    []T // one over that of the objective; L-BFGS sets its own
 	metricOf   func(errors []T) float64
 	iteration  int // from 1
 }
 
 func newDescent[T simd.Float](p Problem, k, threads int) *descent[T] {
 	d := &descent[T]{pass: newPass[T](p.Data, k, threads), Problem: p, metricOf: metricOf[T](p)}
-	for _, v := range []*[]T{&d.now.x, &d.now.gradient, &d.trial.x, &d.trial.gradient, &d.direction, &d.moved, &d.inverse} {
+	for _, v := range []*[]T{&d.now.x, &d.now.gradient, &d.trial.x, &d.trial.gradient, &d.direction, &d.moved, &d.curvature, &d.inverse} {
 		*v = d.newVector()
 	}
 	return d
@@ -39,12 +40,14 @@ func newDescent[T simd.Float](p Problem, k, threads int) *descent[T] {
 func (d *descent[T]) evaluate(ctx context.Context, p *point[T], refresh bool) {
 	r := request[T]{gradient: p.gradient, metric: d.metricOf}
 	if refresh {
-		r.curvature = d.inverse
+		r.curvature = d.curvature
 	}
 	p.loss, p.metric = d.run(ctx, p.x, r)
 	d.constrain(p.gradient)
 	if refresh {
-		d.invertCurvature()
+		if d.constrain(d.curvature); d.Method != LBFGS {
+			d.invertCurvature()
+		}
 	}
 	p.penalty = d.Ridge / 2 * d.sum(func(worker, lo, hi int) float64 {
 		x, gradient, factors := p.x[lo:hi], p.gradient[lo:hi], d.workers[worker].scratch[:hi-lo]
@@ -77,22 +80,23 @@ func (d *descent[T]) tie(v []T) {
 	d.setIntercept(v, []float64{sum / float64(d.cols)})
 }
 
-// invertCurvature turns the loss's curvature into the objective's inverse one.
-// The damping bounds the step where probabilities are saturated.
 func (d *descent[T]) invertCurvature() {
+	var none simd.Constants[T]
+	d.each(func(worker, lo, hi int) {
+		d.damp(worker, d.inverse[lo:hi], d.curvature[lo:hi])
+		simd.Ratio(d.inverse[lo:hi], d.ones, &none)
+	})
+}
+
+// damp adds the ridge to some blocks of the loss's curvature, and enough to bound the step where probabilities are saturated.
+func (d *descent[T]) damp(worker int, dst, curvature []T) {
 	const leastDamping = 0.01
 	interceptDamping := 1.0
 	if !d.PerColumn {
-		d.tie(d.inverse)
 		interceptDamping /= float64(d.cols)
 	}
-	var none simd.Constants[T]
-	d.each(func(worker, lo, hi int) {
-		v := d.inverse[lo:hi]
-		d.add(worker, v, v, max(d.Ridge, leastDamping), d.isFactor)
-		d.add(worker, v, v, interceptDamping, d.isLast)
-		simd.Ratio(v, d.ones, &none)
-	})
+	d.add(worker, dst, curvature, max(d.Ridge, leastDamping), d.isFactor)
+	d.add(worker, dst, dst, interceptDamping, d.isLast)
 }
 
 // curvatureIsDue holds ever more rarely, since the curvature costs most of a pass and soon settles.
@@ -123,6 +127,23 @@ func (d *descent[T]) propose(step float64) float64 {
 	})
 }
 
+// balanceTrial scales each topic towards the same norm in W as in H. That keeps the loss and lowers
+// the penalty, along a curve so flat that straight steps would take many passes to follow it.
+func (d *descent[T]) balanceTrial() {
+	const most = 2 // so that a topic that all but vanishes from one factor can come back
+	moments := d.momentsOf(d.trial.x)
+	d.eachBlock(func(worker, b int) {
+		x, own := d.block(d.trial.x, b), d.factorOf(b)
+		for t := range d.k {
+			if mine, other := moments[own][t].squares, moments[1-own][t].squares; mine > 0 && other > 0 {
+				by := min(max(math.Sqrt(math.Sqrt(other/mine)), 1.0/most), most)
+				d.add(worker, x.Row(t), d.zeros, by, x.Row(t))
+			}
+		}
+		d.add(worker, d.block(d.moved, b).Data, x.Data, -1, d.block(d.now.x, b).Data)
+	})
+}
+
 // accept makes the trial point the current one, which becomes the trial.
 func (d *descent[T]) accept() { d.now, d.trial = d.trial, d.now }
 
@@ -144,6 +165,9 @@ func (d *descent[T]) search(ctx context.Context, step float64, refresh bool) flo
 		if !d.Published && !(predicted < 0) { // the bounds have turned the step uphill
 			step /= 4
 			continue
+		}
+		if d.Method == LBFGS {
+			d.balanceTrial()
 		}
 		d.evaluate(ctx, &d.trial, refresh)
 		change := d.trial.objective() - d.now.objective()

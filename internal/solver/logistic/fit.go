@@ -120,6 +120,7 @@ func (d *descent[T]) minimize(ctx context.Context, o optimizer, c solver.Control
 // towards the model without topics until it is not.
 func (d *descent[T]) finish(ctx context.Context, r *Result) {
 	x, null := d.now.x, d.NullIntercept()
+	d.dropFadedTopics()
 	for _, kept := range []float64{1, 0.5, 0.5, 0.25, 0} {
 		if kept < 1 {
 			d.scaleFactors(x, math.Sqrt(kept))
@@ -136,6 +137,17 @@ func (d *descent[T]) finish(ctx context.Context, r *Result) {
 		r.Trace.Amend([]float64{loss, penalty})
 		if r.Metric[len(r.Metric)-1] = metric; loss <= d.Data.Baseline() {
 			return
+		}
+	}
+}
+
+// dropFadedTopics clears the topics that the ridge is erasing, which steps only ever shrink.
+func (d *descent[T]) dropFadedTopics() {
+	const faint = 1e-3 // at least twice what the topic adds to any logit
+	moments := d.momentsOf(d.now.x)
+	for t, w := range moments[0] {
+		for b := 0; d.Ridge > 0 && w.squares+moments[1][t].squares < faint && b < d.blocks; b++ {
+			clear(d.block(d.now.x, b).Row(t))
 		}
 	}
 }

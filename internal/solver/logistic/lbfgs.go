@@ -13,24 +13,23 @@ const (
 )
 
 // lbfgs is projected L-BFGS over W, H and the intercept together. The two-loop
-// recursion runs on the free variables, and starts from the inverse of the Hessian's diagonal.
+// recursion runs on the free variables, and starts from a preconditioner.
 type lbfgs[T simd.Float] struct {
-	*descent[T]
+	*preconditioner[T]
 	pairs []pair[T] // oldest first
 	spare []pair[T]
 	limit int
-	free  []T // one, or zero for a variable that the gradient holds at its bound
 }
 
 // pair is a step s, and the change y that it made to the gradient.
 type pair[T simd.Float] struct {
 	s, y        []T
-	sy, scaling float64 // s'y, and the factor that fits the diagonal to it
+	sy, scaling float64 // s'y, and the factor that fits the preconditioner to it
 }
 
 func newLBFGS[T simd.Float](d *descent[T]) *lbfgs[T] {
 	limit := min(max(pairBudget/(2*len(d.now.x)), fewestPairs), mostPairs)
-	return &lbfgs[T]{descent: d, limit: limit, free: d.newVector()}
+	return &lbfgs[T]{preconditioner: newPreconditioner(d), limit: limit}
 }
 
 func (l *lbfgs[T]) step(ctx context.Context) {
@@ -72,7 +71,6 @@ func (l *lbfgs[T]) setDirection() {
 	}
 
 	sweep(at(last).s, func(worker, lo, hi int) {
-		l.markFree(worker, lo, hi)
 		l.advance(worker, q[lo:hi], l.zeros, -1, l.now.gradient[lo:hi], l.free[lo:hi], l.unbounded)
 	})
 	var alpha [mostPairs]float64
@@ -84,22 +82,10 @@ func (l *lbfgs[T]) setDirection() {
 	if last >= 0 {
 		scaling = l.pairs[last].scaling
 	}
-	sweep(at(0).y, func(worker, lo, hi int) {
-		l.advance(worker, q[lo:hi], l.zeros, scaling, q[lo:hi], l.inverse[lo:hi], l.unbounded)
-	})
+	sweep(at(0).y, func(worker, lo, hi int) { l.apply(worker, q[lo:hi], scaling, q, lo) })
 	for i, p := range l.pairs {
 		sweep(at(i+1).y, adding(alpha[i]-product/p.sy, p.s))
 	}
-}
-
-// markFree finds the variables that are positive, have a negative gradient, or have no bound.
-func (l *lbfgs[T]) markFree(worker, lo, hi int) {
-	const tiny = 1e-30
-	free, c := l.free[lo:hi], &l.workers[worker].step
-	l.advance(worker, free, l.zeros, -1, l.now.gradient[lo:hi], l.ones, l.zeros)
-	l.advance(worker, free, free, 1, l.now.x[lo:hi], l.ones, l.isLast)
-	c[0] = tiny
-	simd.Ratio(free, free, c)
 }
 
 // remember keeps the step just taken, unless the objective curved downwards along it.
@@ -120,9 +106,10 @@ func (l *lbfgs[T]) remember() {
 		simd.MultiplyAbove(y, y, l.free[lo:hi], l.unbounded)
 		return simd.Dot(y, p.s[lo:hi])
 	})
+	l.update()
 	p.scaling = p.sy / l.sum(func(worker, lo, hi int) float64 {
 		scaled := l.workers[worker].scratch[:hi-lo]
-		simd.MultiplyAbove(scaled, p.y[lo:hi], l.inverse[lo:hi], l.unbounded)
+		l.apply(worker, scaled, 1, p.y, lo)
 		return simd.Dot(scaled, p.y[lo:hi])
 	})
 	const flattest, steepest = 1e6, 1e-8

@@ -37,7 +37,8 @@ type space[T simd.Float] struct {
 
 type workspace[T simd.Float] struct {
 	step    simd.Constants[T]
-	scratch []T      // as long as a run
+	scratch []T // as long as a run
+	lanes   [side]T
 	_       [64]byte // keeps other workers off the cache line
 }
 
@@ -76,6 +77,28 @@ func (s *space[T]) extent(b int) (first, n int) {
 		return b * side, filled(s.rows, b)
 	}
 	return (b - s.rowBlocks) * side, filled(s.cols, b-s.rowBlocks)
+}
+
+// factorOf returns 0 if block b is of W, and 1 if it is of H.
+func (s *space[T]) factorOf(b int) int { return min(b/s.rowBlocks, 1) }
+
+// moments are the sums of one topic's entries in one factor, and of their squares.
+type moments struct{ sum, squares float64 }
+
+// momentsOf returns the moments of each topic, in W and in H.
+func (s *space[T]) momentsOf(x []T) [2][]moments {
+	m := [2][]moments{make([]moments, s.k), make([]moments, s.k)}
+	parallel.Ranges(s.threads, s.k, 1+runLength*runsPerTask/(s.blocks*side), func(_, lo, hi int) {
+		for t := lo; t < hi; t++ {
+			var sums [2]moments
+			for b := range s.blocks {
+				row, sum := s.block(x, b).Row(t), &sums[s.factorOf(b)]
+				sum.sum, sum.squares = sum.sum+simd.Dot(row, s.ones), sum.squares+simd.Dot(row, row)
+			}
+			m[0][t], m[1][t] = sums[0], sums[1]
+		}
+	})
+	return m
 }
 
 // intercept returns the place of column j's intercept in v.
