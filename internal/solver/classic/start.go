@@ -53,17 +53,10 @@ func mergedStart[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], sta
 		return w, h, err
 	}
 	linalg.Reclaim(f.problem.X)
-	var ranks []int // after each stage
-	for spare := start.Rank - k; spare > 0; {
-		spare /= 2
-		ranks = append(ranks, k+spare)
-	}
+	ranks := mergingRanks(start.Rank, k, 2)
 	// The stages count as one run, so that progress shows them as one.
 	var trace solver.Trace
-	stages := solver.Control{Threads: c.Threads}
-	if total := spareSteps + (len(ranks)-1)*mergeSteps + finalSteps; c.Starting != nil {
-		stages.Progress = func(iteration int, _ float64) { c.Starting(iteration, max(total, iteration)) }
-	}
+	stages := asStart(c, spareSteps+(len(ranks)-1)*mergeSteps+finalSteps)
 	run := func(steps int) {
 		stages.MaxIter += steps
 		w, h, err = iterate(ctx, &free, l, &trace, w, h, stages, never)
@@ -83,6 +76,24 @@ func mergedStart[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], sta
 		run(finalSteps)
 	}
 	return w, h, err
+}
+
+// mergingRanks returns the rank after each stage on the way down to k. Each divides the spare topics by divisor.
+func mergingRanks(from, k, divisor int) (ranks []int) {
+	for spare := from - k; spare > 0; {
+		spare /= divisor
+		ranks = append(ranks, k+spare)
+	}
+	return ranks
+}
+
+// asStart returns a control whose iterations c reports as the steps of a start.
+func asStart(c solver.Control, steps int) solver.Control {
+	stages := solver.Control{Threads: c.Threads}
+	if c.Starting != nil {
+		stages.Progress = func(iteration int, _ float64) { c.Starting(iteration, max(steps, iteration)) }
+	}
+	return stages
 }
 
 // stabilized is a matrix of counts with their noise evened out, so that the

@@ -78,11 +78,13 @@ func (s Stream) Fit(ctx context.Context, start simd.Matrix[float32], k int, c so
 		r       StreamResult
 		merging solver.Trace
 	)
-	for stage := (solver.Control{MaxIter: 2}); f.h.Cols > k; stage.MaxIter++ {
-		if merging.Run(ctx, stage, never, step) != nil {
+	ranks := mergingRanks(start.Cols, k, 3)
+	stages := asStart(c, len(ranks)+1)
+	for stage, rank := range ranks {
+		if stages.MaxIter = 2 + stage; merging.Run(ctx, stages, never, step) != nil {
 			return nil, cause(ctx)
 		}
-		f.merge(k + (f.h.Cols-k)/3)
+		f.merge(rank)
 	}
 	if r.Trace.Run(ctx, c, solver.Stalled(c.Tol, s.Baseline, 1), step) != nil {
 		return nil, cause(ctx)
