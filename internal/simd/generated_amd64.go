@@ -14,6 +14,7 @@ var avx2 = instructionSet{
 		dots:          dots32AVX2,
 		multiply:      multiply32AVX2,
 		sweep:         sweep32AVX2,
+		gram:          gram32AVX2,
 		transpose:     transpose32AVX2,
 		extrapolate:   extrapolate32AVX2,
 		multiplyAbove: multiplyAbove32AVX2,
@@ -31,6 +32,7 @@ var avx2 = instructionSet{
 		dots:          dots64AVX2,
 		multiply:      multiply64AVX2,
 		sweep:         sweep64AVX2,
+		gram:          gram64AVX2,
 		extrapolate:   extrapolate64AVX2,
 		multiplyAbove: multiplyAbove64AVX2,
 		ratio:         ratio64AVX2,
@@ -49,6 +51,7 @@ var avx512 = instructionSet{
 		dots:          dots32AVX512,
 		multiply:      multiply32AVX512,
 		sweep:         sweep32AVX512,
+		gram:          gram32AVX512,
 		transpose:     transpose32AVX512,
 		extrapolate:   extrapolate32AVX512,
 		multiplyAbove: multiplyAbove32AVX512,
@@ -66,6 +69,7 @@ var avx512 = instructionSet{
 		dots:          dots64AVX512,
 		multiply:      multiply64AVX512,
 		sweep:         sweep64AVX512,
+		gram:          gram64AVX512,
 		extrapolate:   extrapolate64AVX512,
 		multiplyAbove: multiplyAbove64AVX512,
 		ratio:         ratio64AVX512,
@@ -88,6 +92,9 @@ func multiply32AVX2(dst, left, right *byte, dstStride, leftStride, leftStep, rig
 
 //go:noescape
 func sweep32AVX2(block, target, rule *byte, k, sweeps int)
+
+//go:noescape
+func gram32AVX2(dst, block *byte, rows, blocks, step int)
 
 //go:noescape
 func transpose32AVX2(dst, src *byte, dstStride, srcStride, rows, cols int)
@@ -129,6 +136,9 @@ func multiply64AVX2(dst, left, right *byte, dstStride, leftStride, leftStep, rig
 func sweep64AVX2(block, target, rule *byte, k, sweeps int)
 
 //go:noescape
+func gram64AVX2(dst, block *byte, rows, blocks, step int)
+
+//go:noescape
 func extrapolate64AVX2(dst, now, before, constants *byte, n int)
 
 //go:noescape
@@ -157,6 +167,9 @@ func multiply32AVX512(dst, left, right *byte, dstStride, leftStride, leftStep, r
 
 //go:noescape
 func sweep32AVX512(block, target, rule *byte, k, sweeps int)
+
+//go:noescape
+func gram32AVX512(dst, block *byte, rows, blocks, step int)
 
 //go:noescape
 func transpose32AVX512(dst, src *byte, dstStride, srcStride, rows, cols int)
@@ -196,6 +209,9 @@ func multiply64AVX512(dst, left, right *byte, dstStride, leftStride, leftStep, r
 
 //go:noescape
 func sweep64AVX512(block, target, rule *byte, k, sweeps int)
+
+//go:noescape
+func gram64AVX512(dst, block *byte, rows, blocks, step int)
 
 //go:noescape
 func extrapolate64AVX512(dst, now, before, constants *byte, n int)

@@ -14,6 +14,7 @@ var neon = instructionSet{
 		dots:          dots32NEON,
 		multiply:      multiply32NEON,
 		sweep:         sweep32NEON,
+		gram:          gram32NEON,
 		transpose:     transpose32NEON,
 		extrapolate:   extrapolate32NEON,
 		multiplyAbove: multiplyAbove32NEON,
@@ -31,6 +32,7 @@ var neon = instructionSet{
 		dots:          dots64NEON,
 		multiply:      multiply64NEON,
 		sweep:         sweep64NEON,
+		gram:          gram64NEON,
 		extrapolate:   extrapolate64NEON,
 		multiplyAbove: multiplyAbove64NEON,
 		ratio:         ratio64NEON,
@@ -53,6 +55,9 @@ func multiply32NEON(dst, left, right *byte, dstStride, leftStride, leftStep, rig
 
 //go:noescape
 func sweep32NEON(block, target, rule *byte, k, sweeps int)
+
+//go:noescape
+func gram32NEON(dst, block *byte, rows, blocks, step int)
 
 //go:noescape
 func transpose32NEON(dst, src *byte, dstStride, srcStride, rows, cols int)
@@ -92,6 +97,9 @@ func multiply64NEON(dst, left, right *byte, dstStride, leftStride, leftStep, rig
 
 //go:noescape
 func sweep64NEON(block, target, rule *byte, k, sweeps int)
+
+//go:noescape
+func gram64NEON(dst, block *byte, rows, blocks, step int)
 
 //go:noescape
 func extrapolate64NEON(dst, now, before, constants *byte, n int)

@@ -26,6 +26,7 @@ type routines struct {
 	dots          func(dst, start, index, upcoming, left, right *byte, leftStride, rightStride, rows, strips int)
 	multiply      func(dst, left, right *byte, dstStride, leftStride, leftStep, rightStride, rows, inner, strips, accumulate int)
 	sweep         func(block, target, rule *byte, k, sweeps int)
+	gram          func(dst, block *byte, rows, blocks, step int)
 	transpose     func(dst, src *byte, dstStride, srcStride, rows, cols int)
 	extrapolate   func(dst, now, before, constants *byte, n int)
 	multiplyAbove func(dst, x, y, floor *byte, n int)

@@ -24,7 +24,7 @@ type kernel struct {
 	body       func(*builder)
 }
 
-var kernels = []kernel{gather, scatter, dots, multiply, sweep, transpose, extrapolate, multiplyAbove, ratio, dot, sumLog, power, logistic, advance}
+var kernels = []kernel{gather, scatter, dots, multiply, sweep, gram, transpose, extrapolate, multiplyAbove, ratio, dot, sumLog, power, logistic, advance}
 
 func (k kernel) params() []string { return strings.Fields(k.pointers + " " + k.integers) }
 
