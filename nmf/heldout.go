@@ -5,7 +5,6 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
-	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -25,9 +24,8 @@ import (
 // on the rest, block by block. No cell helps to predict itself, nothing is
 // assumed about the noise, and every piece stays sparse.
 type exam struct {
-	train  *dataset.Matrix
-	times  []time.Time // of the rows held out
-	blocks []block
+	train, test *dataset.Matrix
+	blocks      []block
 
 	// Of each column of train: its share of the total, which is above zero, and its sum of squares.
 	profile, squares []float64
@@ -41,7 +39,7 @@ type block struct {
 
 func newExam(x *dataset.Matrix, rows cut, leastSquares bool, rng *rand.Rand) *exam {
 	test := x.Rows(rows.held)
-	e := &exam{train: x.Rows(rows.kept), times: test.Labels().Times}
+	e := &exam{train: x.Rows(rows.kept), test: test}
 	e.measureColumns()
 	for _, columns := range e.dealColumns(leastSquares, rng) {
 		e.blocks = append(e.blocks, block{columns, pickColumns(cellsOf(test), columns.kept), pickColumns(cellsOf(test), columns.held)})
@@ -114,21 +112,18 @@ func pickColumns(x *sparse.Matrix[float64], columns []int) *sparse.Matrix[float6
 
 // losses returns the loss of each held-out row, over all its columns, under a model of e.train.
 func (e *exam) losses(ctx context.Context, m *Model) ([]float64, error) {
-	var periods []int
-	if m.timeline != nil {
-		for _, when := range e.times {
-			periods = append(periods, m.timeline.Locate(when))
-		}
-	}
 	var prior *weightPrior
 	if beta := m.settings.beta(); m.settings.isLeastSquares() {
 		prior = e.newWeightPrior(m)
 	} else if beta <= classic.KL {
 		m = e.smoothed(m)
 	}
+	if m.timeline != nil {
+		return e.lossesByPeriod(ctx, m, prior)
+	}
 	total := make([]float64, e.blocks[0].shown.Rows)
 	for _, b := range e.blocks {
-		losses, err := b.losses(ctx, m, periods, prior.on(b.columns.kept))
+		losses, err := b.losses(ctx, m, prior.on(b.columns.kept))
 		if err != nil {
 			return nil, err
 		}
@@ -137,32 +132,40 @@ func (e *exam) losses(ctx context.Context, m *Model) ([]float64, error) {
 	return total, nil
 }
 
+// lossesByPeriod takes all blocks together, because a temporal model's topics are too large to go through for each.
+func (e *exam) lossesByPeriod(ctx context.Context, m *Model, prior *weightPrior) ([]float64, error) {
+	data := temporal.Data{X: cellsOf(e.test), Periods: len(m.periodH)}
+	for _, when := range e.test.Labels().Times {
+		data.Index = append(data.Index, m.timeline.Locate(when))
+	}
+	var blocks []temporal.Block
+	for _, b := range e.blocks {
+		blocks = append(blocks, temporal.Block{Terms: b.columns.held, Penalty: prior.on(b.columns.kept)})
+	}
+	return data.Predict(ctx, m.periodH, blocks, m.settings.Threads)
+}
+
 func (o *Options) isLeastSquares() bool { return o.Kind != Logistic && o.beta() == classic.Frobenius }
 
-// losses weighs each row on the shown columns, and returns its loss on the hidden ones. periods holds
-// the rows' periods if m has any. The penalty stands in for the fit's, which has done its work on the topics.
-func (b *block) losses(ctx context.Context, m *Model, periods []int, penalty classic.RowPenalty) ([]float64, error) {
+// losses weighs each row on the shown columns, and returns its loss on the hidden
+// ones. The penalty stands in for the fit's, which has done its work on the topics.
+func (b *block) losses(ctx context.Context, m *Model, penalty classic.RowPenalty) ([]float64, error) {
 	beta, threads := m.settings.beta(), m.settings.Threads
 	shown, shownIntercept := m.onColumns(b.columns.kept)
 	hidden, hiddenIntercept := m.onColumns(b.columns.held)
-	var w *mat.Dense
-	var err error
-	switch m.Kind() {
-	case Classic:
-		w, err = classic.NewTopics(shown[0], beta, threads).Weights(ctx, classic.NewData(b.shown, beta), penalty)
-	case Temporal:
-		w, err = temporal.Data{X: b.shown, Index: periods, Periods: len(shown)}.Weights(ctx, shown, penalty, threads)
-	case Logistic:
-		w, err = logistic.Weights(ctx, logistic.NewData(b.shown, threads), logistic.Factors{H: shown[0], Intercept: shownIntercept}, m.settings.Logistic.ridge(), threads)
+	if m.Kind() == Logistic {
+		w, err := logistic.Weights(ctx, logistic.NewData(b.shown, threads), logistic.Factors{H: shown, Intercept: shownIntercept}, m.settings.Logistic.ridge(), threads)
+		if err != nil {
+			return nil, err
+		}
+		losses, _ := logistic.RowLosses(logistic.NewData(b.hidden, threads), logistic.Factors{W: w, H: hidden, Intercept: hiddenIntercept}, threads)
+		return losses, nil
 	}
+	w, err := classic.NewTopics(shown, beta, threads).Weights(ctx, classic.NewData(b.shown, beta), penalty)
 	if err != nil {
 		return nil, err
 	}
-	if m.Kind() == Logistic {
-		losses, _ := logistic.RowLosses(logistic.NewData(b.hidden, threads), logistic.Factors{W: w, H: hidden[0], Intercept: hiddenIntercept}, threads)
-		return losses, nil
-	}
-	return residual.Losses(b.hidden, w, hidden, periods, beta, threads), nil
+	return residual.Losses(b.hidden, w, []*mat.Dense{hidden}, nil, beta, threads), nil
 }
 
 // weightPrior keeps least squares from guessing wildly at a topic whose main
@@ -227,23 +230,16 @@ func (e *exam) smoothed(m *Model) *Model {
 	return &out
 }
 
-// onColumns returns H, or that of each period, and the intercept, on the given columns alone.
-func (m *Model) onColumns(columns []int) (topics []*mat.Dense, intercept []float64) {
+// onColumns returns H and the intercept on the given columns alone.
+func (m *Model) onColumns(columns []int) (topics *mat.Dense, intercept []float64) {
 	gather := func(dst, src []float64) {
 		for place, j := range columns {
 			dst[place] = src[j]
 		}
 	}
-	whole := m.periodH
-	if whole == nil {
-		whole = []*mat.Dense{m.h}
-	}
-	for _, h := range whole {
-		narrow := mat.NewDense(m.Rank(), len(columns), nil)
-		for t := range m.Rank() {
-			gather(narrow.RawRowView(t), h.RawRowView(t))
-		}
-		topics = append(topics, narrow)
+	topics = mat.NewDense(m.Rank(), len(columns), nil)
+	for t := range m.Rank() {
+		gather(topics.RawRowView(t), m.h.RawRowView(t))
 	}
 	if intercept = m.intercept; len(intercept) > 1 {
 		intercept = make([]float64, len(columns))

@@ -41,10 +41,11 @@ func (m *Model) weighTemporal(ctx context.Context, fitted *Model) (err error) {
 			spell.Count(outside, nouns.Row, nouns.Rows), timeline.Names[0], timeline.Names[len(timeline.Names)-1], nouns.Topics))
 	}
 	data := periodData(m.x, m.timeline)
-	if m.w, err = data.Weights(ctx, m.periodH, m.penalty, threads); err != nil {
+	var loss float64
+	if m.w, loss, err = data.Weights(ctx, m.periodH, m.penalty, threads); err != nil {
 		return err
 	}
-	m.recordLoss(data.Loss(m.w, m.periodH, threads), linalg.SquaredNorm(data.X, threads)/2)
+	m.recordLoss(loss, linalg.SquaredNorm(data.X, threads)/2)
 	return nil
 }
 

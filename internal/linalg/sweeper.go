@@ -84,30 +84,35 @@ func (s *Sweeper[T]) Overrelax(share float64) {
 // Sweep starts from the rows of from, at most simd.BlockRows, and writes the
 // result of some sweeps to dst. Each row of b belongs to that row's problem.
 func (s *Sweeper[T]) Sweep(worker int, dst, from, b simd.Matrix[T], sweeps int) {
-	width, rows := simd.Pad(s.k), simd.BlockRows[T]() // whole tiles transpose faster
-	scratch := &s.scratch[worker]
-	if scratch.block.Data == nil {
-		*scratch = sweepScratch[T]{simd.NewMatrix[T](width, rows), simd.NewMatrix[T](width, rows), simd.NewMatrix[T](sweepGroup, rows)}
-	}
+	width, scratch := simd.Pad(s.k), s.scratchOf(worker) // whole tiles transpose faster
 	block, target := scratch.block.Columns(0, dst.Rows), scratch.target.Columns(0, dst.Rows)
 	simd.Transpose(block, from.Columns(0, width))
 	simd.Transpose(target, b.Columns(0, width))
-	if s.group == s.k {
-		simd.Sweep(block, target, s.rules[0], s.k, sweeps)
-	} else {
-		for range sweeps {
-			s.sweepInGroups(scratch)
-		}
-	}
+	s.SweepTransposed(worker, scratch.block, scratch.target, sweeps)
 	simd.Transpose(dst.Columns(0, width), block)
 }
 
-func (s *Sweeper[T]) sweepInGroups(scratch *sweepScratch[T]) {
-	for g, rule := range s.rules {
-		lo, hi := g*s.group, min(s.k, (g+1)*s.group)
-		rest := scratch.rest.Slice(0, hi-lo)
-		copy(rest.Data, scratch.target.Slice(lo, hi).Data)
-		simd.Multiply(simd.Add, rest, s.others.Slice(lo, hi), scratch.block.Slice(0, s.k))
-		simd.Sweep(scratch.block.Slice(lo, hi), rest, rule, hi-lo, 1)
+// SweepTransposed is Sweep in place, on simd.BlockRows problems that are laid out as simd.Sweep takes them.
+func (s *Sweeper[T]) SweepTransposed(worker int, block, target simd.Matrix[T], sweeps int) {
+	if s.group == s.k {
+		simd.Sweep(block, target, s.rules[0], s.k, sweeps)
+		return
 	}
+	for range sweeps {
+		for g, rule := range s.rules {
+			lo, hi := g*s.group, min(s.k, (g+1)*s.group)
+			rest := s.scratchOf(worker).rest.Slice(0, hi-lo)
+			copy(rest.Data, target.Slice(lo, hi).Data)
+			simd.Multiply(simd.Add, rest, s.others.Slice(lo, hi), block.Slice(0, s.k))
+			simd.Sweep(block.Slice(lo, hi), rest, rule, hi-lo, 1)
+		}
+	}
+}
+
+func (s *Sweeper[T]) scratchOf(worker int) *sweepScratch[T] {
+	scratch, width, rows := &s.scratch[worker], simd.Pad(s.k), simd.BlockRows[T]()
+	if scratch.block.Data == nil {
+		*scratch = sweepScratch[T]{simd.NewMatrix[T](width, rows), simd.NewMatrix[T](width, rows), simd.NewMatrix[T](sweepGroup, rows)}
+	}
+	return scratch
 }

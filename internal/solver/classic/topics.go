@@ -22,7 +22,13 @@ type Topics struct {
 // NewTopics copies h, topics by terms.
 func NewTopics(h *mat.Dense, beta float64, threads int) *Topics {
 	factor := linalg.FromTopics(h, threads)
-	return &Topics{h: factor, moments: linalg.MomentsOf(factor, threads), beta: beta, threads: threads}
+	return TopicsOf(factor, linalg.MomentsOf(factor, threads), beta, threads)
+}
+
+// TopicsOf takes H transposed, and its moments. Under the Frobenius loss, and without
+// missing cells, h may leave out terms that no row uses if the Gram matrix counts them.
+func TopicsOf(h simd.Matrix[float64], moments linalg.Moments, beta float64, threads int) *Topics {
+	return &Topics{h: h, moments: moments, beta: beta, threads: threads}
 }
 
 // Weights returns the weights that minimize each row's loss plus penalty.

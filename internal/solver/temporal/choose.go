@@ -9,7 +9,6 @@ import (
 
 	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/parallel"
-	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/solver"
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
@@ -34,6 +33,10 @@ const (
 	mostDrift = 0.2
 	// gentle is the smoothing at which the search compares its starts.
 	gentle = 0.1
+	// usual is the highest smoothing tried on a short timeline.
+	usual = 3
+	// wellFilled periods have this many rows for each topic.
+	wellFilled = 3
 	// heldOneIn rows is held out.
 	heldOneIn = 5
 	// mostSampledCells bounds the cost of choosing. A sample is fitted with the lt of the
@@ -51,42 +54,82 @@ func (f *Fitter) ChooseSmoothing(ctx context.Context, p Penalty, k int, seed uin
 	}
 	// Not even the start may see the rows held out, or it would flatter the smoothings that stay close to it.
 	x, kept := gather(f.data.X, kept)
-	start, err := startFrom(ctx, newPooledFitter(x, 0, c.Threads), Start{Start: linalg.Start{Method: linalg.Merged, Rank: k, Seed: seed}}, solver.Control{Threads: c.Threads})
+	start, err := newPool(x, 0, c.Threads).start(ctx, Start{Start: linalg.Start{Method: linalg.Merged, Rank: k, Seed: seed}}, solver.Control{Threads: c.Threads})
 	if err != nil {
 		return 0, nil, err
 	}
-	p.Smoothing = gentle
-	d, err := startDescent(ctx, problem[float32]{x, usedTerms(x), f.scale, layOut[float32](x, kept, f.scale, c.Threads), chain(kept, p), f.weightsAt(p, k, f.scale)}, start, c.Threads)
+	s := &search{
+		Fitter: f, penalty: p, start: start, control: c, held: layOut[float32](f.data.X, held, f.scale, c.Threads),
+		problem: problem[float32]{x: x, scale: f.scale, data: layOut[float32](x, kept, f.scale, c.Threads)},
+	}
+	s.penalty.Smoothing = gentle
+	s.problem.links, s.problem.weights = chain(kept, s.penalty), f.weightsAt(s.penalty, k, f.scale)
+	// Smoothing s blends about sqrt(s) periods on each side, so the largest values suit only long timelines.
+	highest := max(usual, float64(len(kept)*len(kept))/100)
+	// Nor do they often suit well-filled periods, so there they are tried only if the usual top is still among the best.
+	if slices.ContainsFunc(ladder, func(v float64) bool { return v > usual && v <= highest }) && x.Rows >= wellFilled*k*len(kept) {
+		pastTheBest := func(trials []Trial) bool {
+			_, enough := bestOf(trials)
+			return trials[0].Explained < enough
+		}
+		trials, err := s.run(ctx, usual, func(trials []Trial) bool { return len(trials) < 2 || pastTheBest(trials) })
+		if err != nil {
+			return 0, nil, err
+		}
+		if pastTheBest(trials) {
+			return pick(trials), trials, nil
+		}
+	}
+	trials, err := s.run(ctx, highest, func([]Trial) bool { return true })
 	if err != nil {
 		return 0, nil, err
 	}
-	tests := make([]*slice[float32], len(held))
-	for t, data := range layOut[float32](f.data.X, held, f.scale, c.Threads) {
-		tests[t] = newSlice(data, k, d.slices[t].threads)
+	return pick(trials), trials, nil
+}
+
+// search is rows to fit and rows held out, on which to try smoothings.
+type search struct {
+	*Fitter
+	problem problem[float32]
+	held    []part[float32]
+	penalty Penalty
+	start   Start
+	control solver.Control
+}
+
+// run goes down the ladder from highest, for as long as that looks better and worthwhile holds. It makes at least one trial.
+func (s *search) run(ctx context.Context, highest float64, worthwhile func([]Trial) bool) (trials []Trial, err error) {
+	p, k := s.penalty, s.start.Rank
+	s.reclaim(k)
+	d, err := startDescent(ctx, s.problem, s.start, s.control.Threads)
+	if err != nil {
+		return nil, err
 	}
-	var trials []Trial
+	tests := make([]*slice[float32], len(s.held))
+	for t, rows := range s.held {
+		tests[t] = newSlice(rows, k, d.slices[t].threads)
+	}
 	for _, p.Smoothing = range ladder {
-		// Smoothing s blends about sqrt(s) periods on each side, so the largest values suit only long timelines.
-		if periods := float64(len(f.filled)); p.Smoothing > max(3, periods*periods/100) {
+		if p.Smoothing > highest {
 			continue
 		}
-		d.weights = f.weightsAt(p, k, f.scale)
+		d.weights = s.weightsAt(p, k, s.scale)
 		if err := d.settle(ctx); err != nil {
-			return 0, nil, err
+			return nil, err
 		}
 		if len(trials) > 0 && d.typicalDrift() > mostDrift {
 			break
 		}
 		trials = append(trials, Trial{p.Smoothing, d.explains(tests)})
-		if c.Progress != nil {
-			c.Progress(len(trials), 0)
+		if s.control.Progress != nil {
+			s.control.Progress(len(trials), 0)
 		}
 		best, enough := bestOf(trials)
-		if last := len(trials) - 1; trials[last].Explained < enough || best < last && p.Smoothing < moderate {
+		if last := len(trials) - 1; trials[last].Explained < enough || best < last && p.Smoothing < moderate || !worthwhile(trials) {
 			break
 		}
 	}
-	return pick(trials), trials, nil
+	return trials, nil
 }
 
 // MostTrials is how many values ChooseSmoothing tries at most.
@@ -178,20 +221,19 @@ func (d *descent[T]) settle(ctx context.Context) error {
 
 // typicalDrift returns the median of one minus the cosine between a topic and itself in the next period.
 func (d *descent[T]) typicalDrift() float64 {
-	drifts := make([]float64, (len(d.slices)-1)*d.k)
-	parallel.Ranges(d.threads, len(drifts), d.k, func(_, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			drifts[i] = 1 - simd.Dot(d.h.Row(i), d.h.Row(i+d.k))
-		}
-	})
+	var drifts []float64
+	for t := 1; t < len(d.topics); t++ {
+		drifts = append(drifts, d.drifts(t-1, t)...)
+	}
 	slices.Sort(drifts)
 	return drifts[(len(drifts)-1)/2]
 }
 
 // explains returns the share of other rows, one slice for each period, that the topics explain.
 func (d *descent[T]) explains(tests []*slice[T]) float64 {
-	parallel.For(d.threads, len(tests), func(worker, t int) {
-		if tests[t].w.Rows > 0 {
+	parallel.For(len(d.spaces), len(tests), func(worker, t int) {
+		if tests[t].fit = 0; tests[t].w.Rows > 0 {
+			d.take(d.spaceOf(worker), t, tests[t])
 			d.weigh(d.spaceOf(worker), t, tests[t], settlingSweeps, 0)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/nmfkit/nmfkit/internal/linalg"
@@ -16,98 +17,99 @@ import (
 )
 
 const (
-	// Each step goes past its optimum by this share of its length. Any share below one descends.
+	// Each step goes past its optimum by this share of its length.
 	topicOvershoot, weightOvershoot = 0.9, 0.7
 	// settlingSweeps bring weights from zero close to their optimum.
 	settlingSweeps = 10
-	// faint is the share of a topic's length below which a term is dropped.
-	// Smoothing would otherwise spread ever smaller values, down to slow subnormal ones.
-	faint = 1e-12
-	// termsPerTask is how much of a topic is updated in one go.
-	termsPerTask = 3840
 )
 
 // problem is what a descent minimizes.
 type problem[T simd.Float] struct {
 	x       *sparse.Matrix[float64]
-	used    []float64 // see usedTerms
 	scale   float64
-	data    []*linalg.Data[T] // scale times x, for each of the linked periods
+	data    []part[T] // scale times x, for each of the linked periods
 	links   links
 	weights weights
+	// stiff says that the smoothing would magnify the rounding error of a cosine into the objective.
+	stiff bool
 }
 
 // descent is block coordinate descent at work, at unit scale. An iteration costs
 // two products with X and O(periods terms k (k + reach) + rows k^2).
 //
-// Steps are over-relaxed. That speeds it up as momentum would, but never goes
-// uphill, so it needs no second copy of the topics, which are most of its memory.
+// Steps are over-relaxed. That speeds it up as momentum would, but needs no
+// second copy of the topics, which are most of its memory. Topics are stored at
+// about unit length, and the penalties are those of the same fit at exactly that.
 type descent[T simd.Float] struct {
 	problem[T]
 	k, threads int
-	h          simd.Matrix[T] // k rows for each period, and then used
+	h          store[T] // a slot for each period, and a spare one for each worker
 	slices     []*slice[T]
-	rounds     [][]int         // of periods, heaviest first
+	topics     []topics
+	linkDrifts []float64       // see drifts
+	rounds     [][]int         // of periods
 	spaces     []*workspace[T] // per worker
+	moving     bool            // The first step does not overshoot.
 }
+
+// topics describes one period's H.
+type topics struct {
+	slot    int
+	gram    []float64 // H H'
+	lengths []float64
+}
+
+func newTopics(slot, k int) topics { return topics{slot, make([]float64, k*k), make([]float64, k)} }
 
 // slice is some rows of one period, with their weights.
 type slice[T simd.Float] struct {
+	part[T]
 	byRow, byTerm *linalg.Pass[T]
 	threads       int
 	halfSquares   float64 // |X_t|^2 / 2
 	w             simd.Matrix[T]
+	tally         *linalg.Tally[T]
 	moments       linalg.Moments // of w
-	pulls         []float64      // |b+| of each topic's last update
-
-	fit, roughness float64 // its parts of the objective, the second without lt
-}
-
-// workspace is what one worker needs to update a period.
-type workspace[T simd.Float] struct {
-	byTopic, byTerm simd.Matrix[T] // the shape of H_t, with rows of zeros up to simd.Pad(k), and of its transpose
-	row             simd.Matrix[T]
-	mix             mix[T]
-	sweeper         *linalg.Sweeper[T]
+	fit           float64        // infinite until it is measured
 }
 
 func newDescent[T simd.Float](p problem[T], k, threads int) *descent[T] {
 	links, periods := p.links, p.links.periods
+	workers := min(parallel.Threads(threads), len(periods))
 	d := &descent[T]{
-		problem: p, k: k, threads: threads, h: simd.NewMatrix[T](len(periods)*k+1, p.x.Cols),
-		slices: make([]*slice[T], len(periods)), rounds: make([][]int, links.reach+1), spaces: make([]*workspace[T], parallel.Threads(threads)),
+		problem: p, k: k, threads: threads, h: newStore[T](len(periods)+workers, k, p.x.Cols),
+		slices: make([]*slice[T], len(periods)), topics: make([]topics, len(periods)),
+		linkDrifts: make([]float64, len(periods)*links.reach*k),
+		rounds:     make([][]int, links.reach+1), spaces: make([]*workspace[T], workers),
 	}
-	used := d.h.Row(d.h.Rows - 1)
-	for term, one := range p.used {
-		used[term] = T(one)
-	}
-	for t, threads := range innerThreads(periods, len(d.rounds), threads) {
-		d.slices[t] = newSlice(p.data[t], k, threads)
+	inner := innerThreads(periods, p.x.Cols, len(d.rounds), threads)
+	parallel.For(threads, len(periods), func(_, t int) { d.slices[t] = newSlice(p.data[t], k, inner[t]) })
+	for t := range periods {
+		d.topics[t] = newTopics(t, k)
 		d.rounds[links.round(t)] = append(d.rounds[links.round(t)], t)
 	}
 	for _, round := range d.rounds {
-		slices.SortFunc(round, func(s, t int) int { return cmp.Compare(periods[t].cells, periods[s].cells) })
+		// Heavy periods go first. The others stay in order, so that each finds a neighbour in cache.
+		slices.SortStableFunc(round, func(s, t int) int { return cmp.Compare(inner[t], inner[s]) })
 	}
 	return d
 }
 
-func newSlice[T simd.Float](x *linalg.Data[T], k, threads int) *slice[T] {
-	return &slice[T]{
-		byRow: linalg.NewPass(&x.X, k, threads), byTerm: linalg.NewPass(&x.Transposed, k, threads), threads: threads,
-		halfSquares: x.X.SquaredNorm() / 2, w: simd.NewMatrix[T](x.X.Rows, k), pulls: make([]float64, k),
+func newSlice[T simd.Float](x part[T], k, threads int) *slice[T] {
+	s := &slice[T]{
+		part: x, threads: threads, halfSquares: x.X.SquaredNorm() / 2, w: simd.NewMatrix[T](x.X.Rows, k),
+		byRow: linalg.NewPass(&x.X, k, threads), byTerm: linalg.NewPass(&x.Transposed, k, threads),
+		moments: linalg.NewMoments(k), fit: math.Inf(1),
 	}
+	s.tally = linalg.NewTally[T](k, s.byRow.Tasks(), threads)
+	return s
 }
 
-func (d *descent[T]) topicsOf(t int) simd.Matrix[T] { return d.h.Slice(t*d.k, (t+1)*d.k) }
-
-func (d *descent[T]) spaceOf(worker int) *workspace[T] {
-	if d.spaces[worker] == nil {
-		d.spaces[worker] = &workspace[T]{
-			byTopic: simd.NewMatrix[T](simd.Pad(d.k), d.h.Cols), byTerm: simd.NewMatrix[T](d.h.Cols, d.k), row: simd.NewMatrix[T](1, d.h.Cols),
-			sweeper: linalg.NewSweeper[T](d.k, d.threads),
-		}
-	}
-	return d.spaces[worker]
+// drifts returns one minus the cosine of each topic with itself in two linked periods,
+// which at unit length is half their squared distance.
+func (d *descent[T]) drifts(s, t int) []float64 {
+	link := min(s, t)*d.links.reach + max(s-t, t-s) - 1
+	return d.linkDrifts[link*d.k:][:d.k]
 }
 
 // run iterates, and traces the objective in the data's units.
@@ -122,129 +124,54 @@ func (d *descent[T]) run(ctx context.Context, trace *solver.Trace, c solver.Cont
 // step updates every period's topics and then its weights, and returns the parts of the objective.
 func (d *descent[T]) step() (fit, smoothness, sparsity float64) {
 	for _, round := range d.rounds {
-		parallel.For(d.threads, len(round), func(worker, task int) {
+		parallel.For(len(d.spaces), len(round), func(worker, task int) {
 			space, t := d.spaceOf(worker), round[task]
-			d.updateTopics(space, t)
+			overshoot := topicOvershoot
+			if !d.moving {
+				overshoot = 0
+			}
+			d.updateTopics(space, t, overshoot)
 			d.weigh(space, t, d.slices[t], 1, weightOvershoot)
 		})
 	}
-	for _, s := range d.slices {
-		fit, smoothness = fit+s.fit, smoothness+d.weights.smooth*s.roughness
-		sparsity += d.weights.sparse * simd.Sum(s.moments.Sums)
+	d.moving = true
+	for t, s := range d.slices {
+		fit += s.fit
+		sparsity += d.weights.sparse * simd.Dot(s.moments.Sums, d.topics[t].lengths)
+		d.links.each(t, func(other int, strength float64) {
+			if other > t {
+				smoothness += d.weights.smooth * strength * simd.Sum(d.drifts(t, other))
+			}
+		})
 	}
 	return fit, smoothness, sparsity
 }
 
-func (d *descent[T]) updateTopics(space *workspace[T], t int) {
-	s := d.slices[t]
-	s.byTerm.Run(s.w, func(b linalg.Block[T]) {
-		simd.Transpose(space.byTopic.Columns(b.Lo, b.Hi), b.Product.Columns(0, space.byTopic.Rows))
-	}, nil)
-	s.roughness = 0
-	for j := range d.k {
-		d.updateTopic(space, t, j)
-		d.links.each(t, func(other int, strength float64) {
-			if d.links.round(other) < d.links.round(t) { // so both ends of the link are new
-				space.mix.reset().add(t*d.k+j, 1).add(other*d.k+j, -1).apply(simd.Replace, space.row, d.h)
-				s.roughness += strength * simd.Dot(space.row.Data, space.row.Data) / 2
-			}
-		})
-	}
-}
-
-// updateTopic moves topic j of period t. At unit length the objective is a constant less b'h, where
-//
-//	b = X'w_j - sum_{l != j} (w_j'w_l) h_l + lt sum_s c_st h_j of period s
-//
-// so the best h is b+ / |b+|. Taking m times the present h off b first carries
-// the step further, and still descends as long as m is at most what is left of |b+|.
-func (d *descent[T]) updateTopic(space *workspace[T], t, j int) {
-	s, own, mix := d.slices[t], t*d.k+j, space.mix.reset()
-	gram := s.moments.Gram[j*d.k:][:d.k]
-	for l, overlap := range gram {
-		if l != j {
-			mix.add(t*d.k+l, -overlap)
-		}
-	}
-	size := gram[j]
-	d.links.each(t, func(other int, strength float64) {
-		mix.add(other*d.k+j, d.weights.smooth*strength)
-		size += d.weights.smooth * strength
-	})
-	m := topicOvershoot / (1 + topicOvershoot) * min(s.pulls[j], size)
-	mix.add(d.h.Rows-1, -faint*size).add(own, -m)
-	b := space.byTopic.Slice(j, j+1)
-	length := d.addAndClip(space, b, s.threads)
-	if length < m {
-		mix.reset().add(own, m)
-		length, m = d.addAndClip(space, b, s.threads), 0
-	}
-	if s.pulls[j] = length + m; length > faint {
-		mix.reset().add(0, 1/length).apply(simd.Replace, d.h.Slice(own, own+1), space.row)
-	}
-}
-
-// addAndClip adds the workspace's mix of topics to b, writes b+ to its row, and returns |b+|.
-func (d *descent[T]) addAndClip(space *workspace[T], b simd.Matrix[T], threads int) float64 {
-	return math.Sqrt(parallel.Sum(threads, b.Cols, termsPerTask, func(_, lo, hi int) float64 {
-		space.mix.apply(simd.Add, b.Columns(lo, hi), d.h.Columns(lo, hi))
-		positive := space.row.Data[lo:hi]
-		// Without momentum, this kernel just clips at zero.
-		simd.Extrapolate(positive, b.Data[lo:hi], b.Data[lo:hi], &space.mix.zeros)
-		return simd.Dot(positive, positive)
-	}))
-}
-
-// weigh sweeps the weights of s on the topics of period t, and sets its moments and fit.
-func (d *descent[T]) weigh(space *workspace[T], t int, s *slice[T], sweeps int, overrelax float64) {
-	copy(space.byTopic.Data, d.topicsOf(t).Data)
-	parallel.Ranges(s.threads, d.h.Cols, termsPerTask, func(_, lo, hi int) {
-		simd.Transpose(space.byTerm.Slice(lo, hi).Columns(0, space.byTopic.Rows), space.byTopic.Columns(lo, hi))
-	})
-	topics := linalg.MomentsOf(space.byTerm, s.threads)
-	space.sweeper.Set(topics.Gram, slices.Repeat([]float64{d.weights.sparse}, d.k))
-	space.sweeper.Overrelax(overrelax)
-	products := make([]float64, s.byRow.Tasks())
-	s.byRow.Run(space.byTerm, func(b linalg.Block[T]) {
+// weigh sweeps the weights of s on the topics of period t, which must be in hand, and sets its moments and fit.
+func (d *descent[T]) weigh(space *workspace[T], t int, s *slice[T], sweeps int, overshoot float64) {
+	h := &d.topics[t]
+	space.sweeper.Set(h.gram, floats.ScaleTo(space.l1, d.weights.sparse, h.lengths))
+	space.sweeper.Overrelax(overshoot)
+	products := space.zeros(s.byRow.Tasks())
+	s.byRow.Run(space.termsOf(s), func(b linalg.Block[T]) {
 		w := s.w.Slice(b.Lo, b.Hi)
 		space.sweeper.Sweep(b.Worker, w, w, b.Product, sweeps)
 		products[b.Task] += simd.Dot(w.Data, b.Product.Data)
-	}, nil)
-	s.moments = linalg.MomentsOf(s.w, s.threads)
-	s.fit = max(0, s.halfSquares-simd.Sum(products)+simd.Dot(s.moments.Gram, topics.Gram)/2)
+	}, func(worker, task, lo, hi int) { s.tally.Set(worker, task, s.w.Slice(lo, hi)) })
+	s.tally.Total(s.moments)
+	s.fit = s.fitOf(simd.Sum(products), h.gram)
 }
 
-// topics returns H of each period, in double precision.
-func (d *descent[T]) topics() []*mat.Dense {
-	topics := make([]*mat.Dense, len(d.slices))
-	parallel.For(d.threads, len(topics), func(_, t int) {
-		topics[t] = linalg.Dense(d.topicsOf(t), 1, 1)
-		normalizeRows(linalg.View(topics[t]))
-	})
-	return topics
+// fitOf returns |X - WH|^2 / 2, given <X, WH> and H H'.
+func (s *slice[T]) fitOf(product float64, gram []float64) float64 {
+	return max(0, s.halfSquares-product+simd.Dot(s.moments.Gram, gram)/2)
 }
 
-// mix is a weighted sum of some rows of a matrix: a sparse matrix of one row.
-type mix[T simd.Float] struct {
-	weights sparse.Matrix[T]
-	start   [2]int
-	zeros   simd.Constants[T]
-}
-
-func (m *mix[T]) reset() *mix[T] {
-	m.start[1] = 0
-	m.weights = sparse.Matrix[T]{Rows: 1, Start: m.start[:], Index: m.weights.Index[:0], Value: m.weights.Value[:0]}
-	return m
-}
-
-func (m *mix[T]) add(row int, weight float64) *mix[T] {
-	if w := &m.weights; weight != 0 {
-		w.Index, w.Value, w.Cols = append(w.Index, int32(row)), append(w.Value, T(weight)), max(w.Cols, row+1)
-		m.start[1]++
-	}
-	return m
-}
-
-func (m *mix[T]) apply(mode simd.Mode, dst, rows simd.Matrix[T]) {
-	simd.Gather(mode, dst, &m.weights, 0, rows)
+// end returns H of each period, in double precision. It first makes room for them, by dropping all else.
+func (d *descent[T]) end(reclaim func()) []*mat.Dense {
+	d.data, d.slices, d.spaces = nil, nil, nil
+	reclaim()
+	all := make([]*mat.Dense, len(d.topics))
+	parallel.For(d.threads, len(all), func(_, t int) { all[t] = d.h.unit(d.topics[t].slot) })
+	return all
 }

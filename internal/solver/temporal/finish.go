@@ -9,34 +9,9 @@ import (
 
 	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/parallel"
-	"github.com/nmfkit/nmfkit/internal/residual"
 	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/solver/classic"
 )
-
-// Weights returns the weights that minimize each row's loss plus penalty on the topics of its period.
-func (d Data) Weights(ctx context.Context, periodH []*mat.Dense, penalty classic.RowPenalty, threads int) (*mat.Dense, error) {
-	k, _ := periodH[0].Dims()
-	w, periods := mat.NewDense(d.X.Rows, k, nil), d.filled()
-	eachPeriod(periods, threads, func(t, threads int) {
-		if ctx.Err() != nil {
-			return
-		}
-		p := periods[t]
-		topics := classic.NewTopics(periodH[p.number], classic.Frobenius, threads)
-		if part, err := topics.Weights(ctx, classic.NewData(p.of(d.X), classic.Frobenius), penalty); err == nil {
-			for r, i := range p.rows {
-				w.SetRow(i, part.RawRowView(r))
-			}
-		}
-	})
-	return w, ctx.Err()
-}
-
-// Loss returns the part of the objective that measures the fit.
-func (d Data) Loss(w *mat.Dense, periodH []*mat.Dense, threads int) float64 {
-	return simd.Sum(residual.Losses(d.X, w, periodH, d.Index, classic.Frobenius, threads))
-}
 
 // Sizes returns the sums of the columns of w within each period, indexed by period and topic.
 func Sizes(w *mat.Dense, index []int, periods int) [][]float64 {
@@ -53,11 +28,12 @@ func Sizes(w *mat.Dense, index []int, periods int) [][]float64 {
 func (f *Fitter) finish(ctx context.Context, r *Result, topics []*mat.Dense, links links, weights weights, threads int) (err error) {
 	k, _ := topics[0].Dims()
 	r.PeriodH, r.RowPenalty = interpolate(topics, f.filled, f.data.Periods, threads), rowPenalty(weights.sparse, k)
-	if r.W, err = f.data.Weights(ctx, r.PeriodH, r.RowPenalty, threads); err != nil {
+	var loss float64
+	if r.W, loss, err = f.data.Weights(ctx, r.PeriodH, r.RowPenalty, threads); err != nil {
 		return err
 	}
 	r.H = f.data.meanTopics(r.W, r.PeriodH, threads)
-	normalizeRows(linalg.View(r.H))
+	normalizeRows(r.H)
 	for j := range k {
 		if floats.Max(r.H.RawRowView(j)) == 0 { // No row uses the topic, so its terms mean nothing.
 			for _, h := range r.PeriodH {
@@ -73,7 +49,7 @@ func (f *Fitter) finish(ctx context.Context, r *Result, topics []*mat.Dense, lin
 		})
 		return total
 	})
-	r.Trace.Amend([]float64{f.data.Loss(r.W, r.PeriodH, threads), weights.smooth * roughness, weights.sparse * simd.Sum(r.W.RawMatrix().Data)})
+	r.Trace.Amend([]float64{loss, weights.smooth * roughness, weights.sparse * simd.Sum(r.W.RawMatrix().Data)})
 	return nil
 }
 
@@ -105,7 +81,7 @@ func interpolate(topics []*mat.Dense, filled []period, periods, threads int) []*
 		if before != after {
 			h, ratio := linalg.View(all[number]), float64(number-filled[before].number)/float64(filled[after].number-number)
 			floats.AddScaled(h.Data, ratio, topics[after].RawMatrix().Data)
-			normalizeRows(h)
+			normalizeRows(all[number])
 		}
 	})
 	return all

@@ -24,20 +24,20 @@ import (
 // when an iteration lowers the objective by at most the share c.Tol.
 func (f *Fitter) Multiplicative(ctx context.Context, p Penalty, start Start, c solver.Control) (*Result, error) {
 	given := start.W != nil
-	start, err := startFrom(ctx, f.pooled, start, c)
+	start, err := f.pool.start(ctx, start, c)
 	if err == nil && start.W == nil {
 		periodH := make([]*mat.Dense, f.data.Periods)
 		for t := range periodH {
 			periodH[t] = start.topicsIn(t)
 		}
-		start.W, err = f.data.Weights(ctx, periodH, classic.RowPenalty{}, c.Threads)
+		start.W, _, err = f.data.Weights(ctx, periodH, classic.RowPenalty{}, c.Threads)
 	}
 	if err != nil {
 		return nil, err
 	}
 	s := newMultiplicative(f.data, p, start, c.Threads)
 	if !given {
-		s.loosen(usedTerms(f.data.X))
+		s.loosen(usedTerms(f.data.X, c.Threads))
 	}
 	r := &Result{RowPenalty: rowPenalty(p.Sparsity, start.Rank)}
 	converged := func(objective []float64) bool {
@@ -64,9 +64,9 @@ type multiplicative struct {
 
 func newMultiplicative(d Data, p Penalty, start Start, threads int) *multiplicative {
 	m := &multiplicative{penalty: p, k: start.Rank, threads: threads, periods: d.periods()}
-	for t, data := range layOut[float64](d.X, m.periods, 1, threads) {
-		s := newSlice(data, m.k, threads)
-		for r, i := range m.periods[t].rows {
+	for t, period := range m.periods {
+		s := newSlice(part[float64]{Data: linalg.NewData[float64](period.of(d.X), 1, linalg.Fastest, threads)}, m.k, threads)
+		for r, i := range period.rows {
 			copy(s.w.Row(r), start.W.RawRowView(i))
 		}
 		s.moments = linalg.MomentsOf(s.w, threads)

@@ -3,9 +3,7 @@ package temporal
 import (
 	"slices"
 
-	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/parallel"
-	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
@@ -46,31 +44,24 @@ func (p period) of(x *sparse.Matrix[float64]) *sparse.Matrix[float64] {
 
 // innerThreads shares out threads among periods that are worked on in the given
 // number of rounds. Periods run side by side, so only a heavy one needs several.
-func innerThreads(periods []period, rounds, threads int) []int {
+func innerThreads(periods []period, terms, rounds, threads int) []int {
+	work := func(p period) int { return p.cells + 4*terms } // A period's topics cost the same however few its rows.
 	total := 1
 	for _, p := range periods {
-		total += p.cells
+		total += work(p)
 	}
 	threads = parallel.Threads(threads)
 	inner := make([]int, len(periods))
 	for t, p := range periods {
-		inner[t] = min(threads, 1+threads*rounds*p.cells/total)
+		inner[t] = min(threads, 1+threads*rounds*work(p)/total)
 	}
 	return inner
 }
 
 // eachPeriod calls do for all periods side by side, telling each how many threads it may use.
-func eachPeriod(periods []period, threads int, do func(t, threads int)) {
-	inner := innerThreads(periods, 1, threads)
-	parallel.For(threads, len(periods), func(_, t int) { do(t, inner[t]) })
-}
-
-func layOut[T simd.Float](x *sparse.Matrix[float64], periods []period, scale float64, threads int) []*linalg.Data[T] {
-	data := make([]*linalg.Data[T], len(periods))
-	eachPeriod(periods, threads, func(t, threads int) {
-		data[t] = linalg.NewData[T](periods[t].of(x), scale, linalg.Fastest, threads)
-	})
-	return data
+func eachPeriod(periods []period, terms, threads int, do func(worker, t, threads int)) {
+	inner := innerThreads(periods, terms, 1, threads)
+	parallel.For(threads, len(periods), func(worker, t int) { do(worker, t, inner[t]) })
 }
 
 // links ties each period with rows to the reach such periods on either side.

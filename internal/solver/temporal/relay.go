@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/nmfkit/nmfkit/internal/parallel"
 	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/solver"
@@ -36,7 +38,7 @@ func startDescent[T simd.Float](ctx context.Context, p problem[T], start Start, 
 		return pooled, nil
 	}
 	start.W, start.H = nil, nil
-	start, err := startFrom(ctx, newPooledFitter(periods[anchor].of(p.x), 0, threads), start, solver.Control{Threads: threads})
+	start, err := newPool(periods[anchor].of(p.x), 0, threads).start(ctx, start, solver.Control{Threads: threads})
 	if err != nil {
 		return nil, err
 	}
@@ -64,20 +66,24 @@ func (d *descent[T]) relay(ctx context.Context, anchor int) {
 	free := *d
 	free.links.reach, free.weights = 0, weights{}
 	// A little of every term lets a topic that has lost its rows take up those that no other fits.
-	everyTerm := 0.1 / math.Sqrt(float64(d.h.Cols))
-	parallel.For(d.threads, 2, func(worker, side int) {
-		space, direction := free.spaceOf(worker), 2*side-1
+	used, everyTerm := usedTerms(d.x, d.threads), 0.1/math.Sqrt(float64(d.h.terms))
+	parallel.For(len(d.spaces), 2, func(worker, side int) {
+		space, direction := d.spaceOf(worker), 2*side-1
 		for t := anchor + direction; t >= 0 && t < len(d.slices) && ctx.Err() == nil; t += direction {
+			h := d.h.unit(d.topics[t-direction].slot)
 			for j := range d.k {
-				space.mix.reset().add((t-direction)*d.k+j, 1).add(d.h.Rows-1, everyTerm).apply(simd.Replace, d.topicsOf(t).Slice(j, j+1), d.h)
+				floats.AddScaled(h.RawRowView(j), everyTerm, used)
 			}
-			normalizeRows(d.topicsOf(t))
-			free.weigh(space, t, d.slices[t], settlingSweeps, 0)
+			d.setTopics(space, t, h, used)
+			// Only two periods are at work here, so each can have more threads than in a step.
+			free.slices[t] = newSlice(d.data[t], d.k, d.threads)
+			free.take(space, t, free.slices[t])
+			free.weigh(space, t, free.slices[t], settlingSweeps, 0)
 			for range relaySteps {
-				clear(d.slices[t].pulls) // no overshoot
-				free.updateTopics(space, t)
-				free.weigh(space, t, d.slices[t], 2, 0)
+				free.updateTopics(space, t, 0)
+				free.weigh(space, t, free.slices[t], 2, 0)
 			}
 		}
 	})
+	d.measureLinks()
 }

@@ -3,7 +3,11 @@ package temporal
 import (
 	"context"
 	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/nmfkit/nmfkit/internal/linalg"
@@ -14,21 +18,52 @@ import (
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
-func newPooledFitter(x *sparse.Matrix[float64], largestRank, threads int) *classic.Fitter {
-	return classic.NewFitter(classic.Problem{Data: classic.NewData(x, classic.Frobenius)}, largestRank, threads)
+// pool is rows to be fitted together, whatever their periods.
+type pool struct {
+	x      *sparse.Matrix[float64]
+	fitter func(rank int) *classic.Fitter
 }
 
-// startFrom gives a start without topics those of a rough fit of all rows
-// together. Their common origin is what makes topic j the same in every period.
-func startFrom(ctx context.Context, pooled *classic.Fitter, start Start, c solver.Control) (Start, error) {
+// newPool takes the largest rank of the fits to come, which then share a layout and an SVD, or zero if there will be just one.
+func newPool(x *sparse.Matrix[float64], largestRank, threads int) pool {
+	fitter := func(rank int) *classic.Fitter {
+		return classic.NewFitter(classic.Problem{Data: classic.NewData(enoughRows(x, rank), classic.Frobenius)}, largestRank, threads)
+	}
+	if largestRank == 0 {
+		return pool{x, fitter}
+	}
+	shared := sync.OnceValue(func() *classic.Fitter { return fitter(largestRank) })
+	return pool{x, func(int) *classic.Fitter { return shared() }}
+}
+
+// enoughRows returns x or, if that is far more than a rough fit of k topics needs, a random part of its rows.
+func enoughRows(x *sparse.Matrix[float64], k int) *sparse.Matrix[float64] {
+	const leastCells, cellsPerUnknown = 1 << 24, 4
+	share := float64(max(leastCells, cellsPerUnknown*k*x.Cols)) / float64(len(x.Value))
+	if share > 0.5 {
+		return x
+	}
+	rng := rand.New(rand.NewPCG(0, 0))
+	rows := rng.Perm(x.Rows)[:max(k, int(share*float64(x.Rows)))]
+	slices.Sort(rows)
+	return x.Select(rows)
+}
+
+// start gives a start without topics those of a rough fit of the pool.
+// Their common origin is what makes topic j the same in every period.
+func (p pool) start(ctx context.Context, start Start, c solver.Control) (Start, error) {
 	if start.H != nil || start.PeriodH != nil {
 		return start, nil
 	}
-	r, err := pooled.Fit(ctx, start.Start, solver.Control{MaxIter: 100, Tol: 1e-3, Threads: c.Threads, Starting: c.Starting})
+	fitter := p.fitter(start.Rank)
+	r, err := fitter.Fit(ctx, start.Start, solver.Control{MaxIter: 100, Tol: 1e-3, Threads: c.Threads, Starting: c.Starting})
 	if err != nil {
 		return start, err
 	}
-	start.W, start.H, start.pooledExplains = r.W, r.H, 1-r.Trace.Last()/pooled.Baseline()
+	start.H, start.pooledExplains = r.H, 1-r.Trace.Last()/fitter.Baseline()
+	if rows, _ := r.W.Dims(); rows == p.x.Rows {
+		start.W = r.W
+	}
 	return start, nil
 }
 
@@ -41,82 +76,99 @@ func (s Start) topicsIn(period int) *mat.Dense {
 
 // begin takes the starting factors, and moves the length of each topic into its weights.
 func (d *descent[T]) begin(start Start) {
-	var common simd.Matrix[T]
-	var commonLengths []float64
+	used := usedTerms(d.x, d.threads)
+	var common []float64
 	if start.PeriodH == nil {
-		common = simd.NewMatrix[T](d.k, d.x.Cols)
-		commonLengths = setUnitTopics(common, start.H, d.used)
+		common = d.setTopics(d.spaceOf(0), 0, start.H, used)
 	}
-	parallel.For(d.threads, len(d.slices), func(worker, t int) {
-		s, p, lengths := d.slices[t], d.links.periods[t], commonLengths
-		if start.PeriodH == nil {
-			copy(d.topicsOf(t).Data, common.Data)
-		} else {
-			lengths = setUnitTopics(d.topicsOf(t), start.PeriodH[p.number], d.used)
+	parallel.For(len(d.spaces), len(d.slices), func(worker, t int) {
+		s, p, lengths := d.slices[t], d.links.periods[t], common
+		if start.PeriodH != nil {
+			lengths = d.setTopics(d.spaceOf(worker), t, start.PeriodH[p.number], used)
+		} else if t > 0 {
+			copy(d.h.slot(t), d.h.slot(0))
+			copy(d.topics[t].gram, d.topics[0].gram)
+			copy(d.topics[t].lengths, d.topics[0].lengths)
 		}
 		if start.W == nil {
+			d.take(d.spaceOf(worker), t, s)
 			d.weigh(d.spaceOf(worker), t, s, settlingSweeps, 0)
 			return
 		}
 		for r, i := range p.rows {
+			row := s.w.Row(r)
 			for j, weight := range start.W.RawRowView(i) {
-				s.w.Row(r)[j] = T(weight * lengths[j] * d.scale)
+				row[j] = T(weight * lengths[j] * d.scale)
 			}
 		}
 		s.moments = linalg.MomentsOf(s.w, s.threads)
 	})
+	if start.PeriodH != nil {
+		d.measureLinks()
+	}
 }
 
 // usedTerms returns one for each column of x that holds anything, and zero for the others.
-func usedTerms(x *sparse.Matrix[float64]) []float64 {
+func usedTerms(x *sparse.Matrix[float64], threads int) []float64 {
+	seen := make([][]bool, parallel.Threads(threads))
+	parallel.Ranges(threads, len(x.Index), 1<<20, func(worker, lo, hi int) {
+		if seen[worker] == nil {
+			seen[worker] = make([]bool, x.Cols)
+		}
+		own := seen[worker]
+		for _, j := range x.Index[lo:hi] {
+			own[j] = true
+		}
+	})
 	used := make([]float64, x.Cols)
-	for _, j := range x.Index {
-		used[j] = 1
+	for _, own := range seen {
+		for j, found := range own {
+			if found {
+				used[j] = 1
+			}
+		}
 	}
 	return used
 }
 
-// setUnitTopics writes the used terms of h to dst, at unit length, and returns
+// setTopics gives period t the used terms of h, at unit length, and returns
 // the lengths they had. A topic with none of them starts as all of them.
-func setUnitTopics[T simd.Float](dst simd.Matrix[T], h *mat.Dense, used []float64) (lengths []float64) {
-	row := make([]float64, len(used))
-	for j := range dst.Rows {
-		for term, v := range h.RawRowView(j) {
-			row[term] = v * used[term]
-		}
-		length := math.Sqrt(simd.Dot(row, row))
-		if lengths = append(lengths, length); length == 0 {
-			copy(row, used)
-			length = math.Sqrt(simd.Dot(row, row))
-		}
-		unit := dst.Row(j)
-		for term, v := range row {
-			unit[term] = T(v * (1 / length))
+func (d *descent[T]) setTopics(space *workspace[T], t int, h *mat.Dense, used []float64) (lengths []float64) {
+	unit := mat.NewDense(d.k, len(used), nil)
+	for j := range d.k {
+		floats.MulTo(unit.RawRowView(j), h.RawRowView(j), used)
+	}
+	lengths = normalizeRows(unit)
+	for j, length := range lengths {
+		if length == 0 {
+			floats.ScaleTo(unit.RawRowView(j), 1/math.Sqrt(simd.Sum(used)), used)
 		}
 	}
+	d.h.set(d.topics[t].slot, unit)
+	d.measure(space, t)
 	return lengths
+}
+
+// measureLinks sets the drifts between linked periods, which updates then keep up to date.
+func (d *descent[T]) measureLinks() {
+	parallel.For(len(d.spaces), len(d.topics), func(worker, t int) {
+		d.links.each(t, func(other int, _ float64) {
+			if other > t {
+				d.measureDrifts(d.drifts(t, other), d.spaceOf(worker), &d.topics[t], &d.topics[other], d.slices[t].threads)
+			}
+		})
+	})
 }
 
 // resume carries on from where a run in single precision stopped.
 func (d *descent[T]) resume(from *descent[float32]) {
-	parallel.For(d.threads, len(d.slices), func(_, t int) {
-		s, h := d.slices[t], d.topicsOf(t)
-		linalg.ConvertInto(h, from.topicsOf(t), 1)
-		normalizeRows(h)
+	parallel.For(len(d.spaces), len(d.slices), func(worker, t int) {
+		s, was := d.slices[t], from.topics[t]
+		d.h.set(t, from.h.unit(was.slot))
+		d.measure(d.spaceOf(worker), t)
 		linalg.ConvertInto(s.w, from.slices[t].w, 1)
+		linalg.ScaleColumns(s.w, was.lengths, s.threads)
 		s.moments = linalg.MomentsOf(s.w, s.threads)
 	})
-}
-
-// normalizeRows brings every row that is not zero to unit length.
-func normalizeRows[T simd.Float](h simd.Matrix[T]) {
-	for j := range h.Rows {
-		row := h.Row(j)
-		if squares := simd.Dot(row, row); squares > 0 {
-			inverse := T(1 / math.Sqrt(squares))
-			for term := range row {
-				row[term] *= inverse
-			}
-		}
-	}
+	d.measureLinks()
 }

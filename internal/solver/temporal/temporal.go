@@ -8,6 +8,7 @@ package temporal
 import (
 	"context"
 	"math"
+	"runtime"
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
@@ -58,20 +59,28 @@ type Fitter struct {
 	data           Data
 	filled         []period
 	scale, squares float64 // linalg.UnitScale and |X|^2
-	pooled         *classic.Fitter
-	single         func() []*linalg.Data[float32] // of each filled period, at unit scale
-	double         func() []*linalg.Data[float64]
+	pool           pool
+	single         func() []part[float32] // of each filled period, at unit scale
+	double         func() []part[float64]
 }
 
 // NewFitter prepares d. largestRank is that of the fits to come, or zero if there will be just one.
 func NewFitter(d Data, largestRank, threads int) *Fitter {
-	f := &Fitter{
-		data: d, filled: d.filled(), scale: linalg.UnitScale(d.X, threads), squares: linalg.SquaredNorm(d.X, threads),
-		pooled: newPooledFitter(d.X, largestRank, threads),
+	f := &Fitter{data: d, filled: d.filled(), scale: linalg.UnitScale(d.X, threads), squares: linalg.SquaredNorm(d.X, threads)}
+	f.pool = newPool(d.X, largestRank, threads)
+	f.single = func() []part[float32] { return layOut[float32](d.X, f.filled, f.scale, threads) }
+	f.double = func() []part[float64] { return layOut[float64](d.X, f.filled, f.scale, threads) }
+	if largestRank > 0 { // Otherwise each is freed when its stage of the fit ends.
+		f.single, f.double = sync.OnceValue(f.single), sync.OnceValue(f.double)
 	}
-	f.single = sync.OnceValue(func() []*linalg.Data[float32] { return layOut[float32](d.X, f.filled, f.scale, threads) })
-	f.double = sync.OnceValue(func() []*linalg.Data[float64] { return layOut[float64](d.X, f.filled, f.scale, threads) })
 	return f
+}
+
+// reclaim frees what the stage of a large fit that just ended has left behind, for the next one to use.
+func (f *Fitter) reclaim(k int) {
+	if len(f.data.X.Value)+len(f.filled)*k*f.data.X.Cols > 1<<24 {
+		runtime.GC()
+	}
 }
 
 // Baseline returns the objective of a model without topics.
@@ -99,47 +108,60 @@ const (
 	smallProblem = 1 << 16
 	// stiffest is the smoothing past which rounding topics to single precision shows in the objective.
 	stiffest = 1e4
+	// stiff is the smoothing past which rounding their cosines does.
+	stiff = 10
 )
 
 // Fit runs block coordinate descent, with every topic of every period at unit
 // length. It works in single precision for as long as that resolves its progress.
 func (f *Fitter) Fit(ctx context.Context, p Penalty, start Start, c solver.Control) (*Result, error) {
-	start, err := startFrom(ctx, f.pooled, start, c)
+	var r Result
+	k, links := start.Rank, chain(f.filled, p)
+	f.reclaim(k)
+	topics, err := f.descend(ctx, &r.Trace, p, start, c)
 	if err != nil {
 		return nil, err
 	}
-	var r Result
-	x, k, links, weights := f.data.X, start.Rank, chain(f.filled, p), f.weightsAt(p, start.Rank, f.scale)
-	used, stalled := usedTerms(x), solver.Stalled(c.Tol, f.Baseline(), 2)
-	finish := func(topics []*mat.Dense) (*Result, error) {
-		return &r, f.finish(ctx, &r, topics, links, f.weightsAt(p, k, 1), c.Threads)
+	f.reclaim(k)
+	return &r, f.finish(ctx, &r, topics, links, f.weightsAt(p, k, 1), c.Threads)
+}
+
+// descend returns the topics of the filled periods.
+func (f *Fitter) descend(ctx context.Context, trace *solver.Trace, p Penalty, start Start, c solver.Control) ([]*mat.Dense, error) {
+	start, err := f.pool.start(ctx, start, c)
+	if err != nil {
+		return nil, err
 	}
+	x, k, links, weights := f.data.X, start.Rank, chain(f.filled, p), f.weightsAt(p, start.Rank, f.scale)
+	stalled, reclaim := solver.Stalled(c.Tol, f.Baseline(), 2), func() { f.reclaim(k) }
+	reclaim()
 
 	var single *descent[float32]
 	if len(x.Value)+len(f.filled)*k*x.Cols >= smallProblem && p.Smoothing <= stiffest {
-		if single, err = startDescent(ctx, problem[float32]{x, used, f.scale, f.single(), links, weights}, start, c.Threads); err != nil {
+		if single, err = startDescent(ctx, problem[float32]{x, f.scale, f.single(), links, weights, p.Smoothing > stiff}, start, c.Threads); err != nil {
 			return nil, err
 		}
-		err := single.run(ctx, &r.Trace, c, func(objective []float64) bool {
+		reclaim()
+		err := single.run(ctx, trace, c, func(objective []float64) bool {
 			last := len(objective) - 1
 			return stalled(objective) || last > 0 && objective[last-1]-objective[last] < resolution*f.Baseline()
 		})
 		if err != nil {
 			return nil, err
 		}
-		if !r.Trace.Converged || stalled(r.Trace.Objective) {
-			return finish(single.topics())
+		if !trace.Converged || stalled(trace.Objective) {
+			return single.end(reclaim), nil
 		}
 	}
 	var double *descent[float64]
-	if precise := (problem[float64]{x, used, f.scale, f.double(), links, weights}); single != nil {
+	if precise := (problem[float64]{x, f.scale, f.double(), links, weights, p.Smoothing > stiff}); single != nil {
 		double = newDescent(precise, k, c.Threads)
 		double.resume(single)
 	} else if double, err = startDescent(ctx, precise, start, c.Threads); err != nil {
 		return nil, err
 	}
-	if err := double.run(ctx, &r.Trace, c, stalled); err != nil {
+	if err := double.run(ctx, trace, c, stalled); err != nil {
 		return nil, err
 	}
-	return finish(double.topics())
+	return double.end(reclaim), nil
 }
