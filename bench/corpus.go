@@ -1,15 +1,9 @@
 package main
 
 import (
-	"bufio"
-	"errors"
-	"fmt"
-	"io"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strings"
 )
 
 // zipfCorpus is documents that each draw on two topics. A topic reorders all
@@ -57,87 +51,4 @@ func (z zipfCorpus) each(visit func(document int, used, counts []int)) {
 			counts[j] = 0
 		}
 	}
-}
-
-func (z zipfCorpus) writeMarket(out io.Writer) {
-	entries := z.documents * z.length
-	if z.skewed {
-		entries = 0
-		z.each(func(_ int, used, _ []int) { entries += len(used) })
-	}
-	fmt.Fprintf(out, "%%%%MatrixMarket matrix coordinate integer general\n%d %d %d\n", z.documents, z.terms, entries)
-	z.each(func(i int, used, counts []int) {
-		for _, j := range used {
-			fmt.Fprintln(out, i+1, j+1, counts[j])
-		}
-	})
-}
-
-func word(term int) string {
-	return "q" + strings.Map(func(digit rune) rune { return digit - '0' + 'a' }, fmt.Sprint(term))
-}
-
-func textOf(used, counts []int) string {
-	var text strings.Builder
-	for _, j := range used {
-		text.WriteString(strings.Repeat(word(j)+" ", counts[j]))
-	}
-	return text.String()
-}
-
-func (z zipfCorpus) writeTexts(out io.Writer) {
-	fmt.Fprintln(out, "id,date,group,text")
-	z.each(func(i int, used, counts []int) {
-		fmt.Fprintf(out, "d%d,%d,g%d,%s\n", i, 2000+20*i/z.documents, i%5, textOf(used, counts))
-	})
-}
-
-func (z zipfCorpus) writeJSONLines(out io.Writer) {
-	z.each(func(i int, used, counts []int) {
-		fmt.Fprintf(out, "{\"id\": \"d%d\", \"text\": %q}\n", i, textOf(used, counts))
-	})
-}
-
-func (z zipfCorpus) writeLong(out io.Writer) {
-	fmt.Fprintln(out, "document,term,count")
-	z.each(func(i int, used, counts []int) {
-		for _, j := range used {
-			fmt.Fprintf(out, "d%d,%s,%d\n", i, word(j), counts[j])
-		}
-	})
-}
-
-func (z zipfCorpus) writeEdges(out io.Writer) {
-	fmt.Fprintln(out, "time,source,target,weight")
-	z.each(func(i int, used, counts []int) {
-		for _, j := range used {
-			fmt.Fprintf(out, "%d,%s,%s,%d\n", 2000+20*i/z.documents, word(i%z.terms), word(j), counts[j])
-		}
-	})
-}
-
-func (z zipfCorpus) writeWide(out io.Writer) {
-	fmt.Fprint(out, "id")
-	for j := range z.terms {
-		fmt.Fprint(out, ",", word(j))
-	}
-	z.each(func(i int, used, counts []int) {
-		fmt.Fprint(out, "\nd", i)
-		next := 0
-		for _, j := range used {
-			fmt.Fprint(out, strings.Repeat(",0", j-next), ",", counts[j])
-			next = j + 1
-		}
-		fmt.Fprint(out, strings.Repeat(",0", z.terms-next))
-	})
-}
-
-func writeFile(path string, write func(io.Writer)) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriterSize(file, 1<<20)
-	write(out)
-	return errors.Join(out.Flush(), file.Close())
 }

@@ -28,14 +28,16 @@ func main() {
 	peers := flag.String("peers", "", "conda environment with the peers (default: one that micromamba makes in the user's cache)")
 	task := flag.String("task", "", "run one of nmfkit's tasks, given as JSON (used by bench itself)")
 	zipf := flag.Int("zipf", 0, "write DIR/zipf.mtx with this many documents of 100 terms each, and exit")
-	features := flag.Int("features", 0, "time each feature on this many generated documents and on ten times as many, and exit; -inputs picks features")
+	features := flag.Int("features", 0, "time each feature on generated input of this size, a fiftieth and ten times it, and exit; -inputs picks features")
+	shape := flag.String("shape", "tall", "of the input for -features: tall, wide or dense")
+	command := flag.Bool("command", true, "with -features, time the command as well as the library")
 	flag.Parse()
 	var err error
 	switch {
 	case *task != "":
 		err = runOwnTask(*task)
 	case *features > 0:
-		err = timeFeatures(*features, *inputs)
+		err = timeFeatures(*features, *shape, *inputs, *command)
 	case flag.NArg() != 1:
 		flag.Usage()
 		os.Exit(2)
