@@ -8,6 +8,7 @@ import (
 	"github.com/nmfkit/nmfkit/dataset/internal/cell"
 	"github.com/nmfkit/nmfkit/dataset/internal/table"
 	"github.com/nmfkit/nmfkit/dataset/internal/text"
+	"github.com/nmfkit/nmfkit/internal/parallel"
 )
 
 // The usual names for each role, as headerKey spells them, best first.
@@ -54,8 +55,8 @@ type column struct {
 func profile(t *table.Table) []*column {
 	const measuredCells, measuredBytes = 200, 2000
 	columns := make([]*column, len(t.Header))
-	for j, name := range t.Header {
-		c := &column{table: t, index: j, key: headerKey(name)}
+	parallel.For(0, len(columns), func(_, j int) {
+		c := &column{table: t, index: j, key: headerKey(t.Header[j])}
 		words := 0
 		for _, row := range t.Sample {
 			switch value := row.Cells[j]; cell.Classify(value) {
@@ -75,7 +76,7 @@ func profile(t *table.Table) []*column {
 		}
 		c.words = float64(words) / float64(max(1, min(c.others, measuredCells)))
 		columns[j] = c
-	}
+	})
 	findTicks(columns)
 	return columns
 }

@@ -33,7 +33,7 @@ type input struct {
 // newInput starts reading r, until ctx ends.
 func newInput(ctx context.Context, r io.Reader, name string) *input {
 	in := &input{name: name, checksum: sha256.New()}
-	content := &decompressor{stored: &countingReader{r: io.TeeReader(r, in.checksum)}}
+	content := newDecompressor(io.TeeReader(r, in.checksum), 32<<10)
 	in.content = bufio.NewReaderSize(pipeline.ReadAhead(ctx, content), table.HeadSize)
 	if file, ok := r.(*os.File); ok {
 		var magic [2]byte
@@ -96,15 +96,20 @@ func (c *countingReader) Read(p []byte) (int, error) {
 
 // A decompressor expands gzip, and passes anything else through.
 type decompressor struct {
-	stored   *countingReader
-	content  io.Reader
-	gzip     bool
-	expanded int64
+	stored     *countingReader
+	bufferSize int
+	content    io.Reader
+	gzip       bool
+	expanded   int64
+}
+
+func newDecompressor(r io.Reader, bufferSize int) *decompressor {
+	return &decompressor{stored: &countingReader{r: r}, bufferSize: bufferSize}
 }
 
 func (d *decompressor) Read(p []byte) (n int, err error) {
 	if d.content == nil {
-		buffered := bufio.NewReaderSize(d.stored, 32<<10)
+		buffered := bufio.NewReaderSize(d.stored, d.bufferSize)
 		magic, _ := buffered.Peek(len(gzipMagic)) // A failure shows again on reading.
 		if d.content, d.gzip = buffered, string(magic) == gzipMagic; d.gzip {
 			d.content, err = gzip.NewReader(buffered)

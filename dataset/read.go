@@ -4,8 +4,6 @@ import (
 	"archive/zip"
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +15,6 @@ import (
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
 	"github.com/nmfkit/nmfkit/dataset/internal/table"
-	"github.com/nmfkit/nmfkit/internal/spell"
 )
 
 // Read reads a file, a folder of text files, or standard input for the path "-".
@@ -197,37 +194,6 @@ func (rd *reading) readBinary(in *input, format Format, path string) error {
 		return rd.openedTable(table.XLSX(data, rd.tableOptions()))
 	}
 	return errors.New("this zip archive is neither an .xlsx workbook nor an .npz matrix: unpack it, or save it as one of those or as CSV")
-}
-
-func (rd *reading) readFolder(root string) error {
-	names, skipped, err := table.ListTexts(root)
-	if err != nil {
-		return err
-	}
-	if skipped != nil {
-		rd.warn("skipped %s that are not text (%s): convert them to .txt to include them", count(len(skipped), "file"), spell.Quoted(skipped, 3))
-	}
-	checksum := sha256.New()
-	err = rd.openedTable(table.Folder(names, func(name string) ([]byte, error) {
-		path := filepath.Join(root, name)
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = file.Close() }()
-		rd.remarks.files = append(rd.remarks.files, path)
-		checksum.Write([]byte(name + "\x00"))
-		text, err := decoded(&decompressor{stored: &countingReader{r: io.TeeReader(file, checksum)}}, rd.opts.Encoding)
-		if err != nil {
-			return nil, err
-		}
-		return io.ReadAll(io.LimitReader(text, table.MaxRowBytes+1))
-	}))
-	if absolute, err := filepath.Abs(root); err == nil {
-		root = absolute
-	}
-	rd.labels.Source = Source{filepath.Base(root), hex.EncodeToString(checksum.Sum(nil))}
-	return err
 }
 
 func (rd *reading) tableOptions() table.Options {

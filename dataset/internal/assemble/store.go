@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"math"
 	"runtime/debug"
 
 	"github.com/nmfkit/nmfkit/internal/parallel"
@@ -77,32 +78,23 @@ func (s *Store) Matrix(rows, cols int, places []int32) (m *Matrix, repeats int) 
 	m = &Matrix{Rows: rows, Cols: cols, Start: make([]int, rows+1)}
 	segments := s.segments
 	*s = Store{}
-	need := onlyRows
-	if places != nil {
-		need = rowsAndColumns
+	stretches := divide(segments)
+	scratch := make([]Entries, parallel.Threads(0))
+	parallel.For(len(scratch), len(stretches), func(worker, i int) { stretches[i].count(&scratch[worker], places) })
+	for _, s := range stretches {
+		lengths := m.Start[1+int(s.first):]
+		for i, n := range s.next {
+			s.next[i], lengths[i] = uint32(lengths[i]), lengths[i]+int(n)
+		}
 	}
-	eachBand(segments, places, need, func(e *Entries) {
-		lengths := m.Start[1:]
-		for _, i := range e.Row {
-			lengths[i]++
-		}
-	})
 	Allocate(m)
-	next := append([]int(nil), m.Start...)
-	for len(segments) > 0 {
+	for len(stretches) > 0 {
 		n := 0
-		for size := 0; n < len(segments) && size < releaseBytes; n++ {
-			size += len(segments[n].data)
+		for size := 0; n < len(stretches) && size < releaseBytes; n++ {
+			size += stretches[n].bytes
 		}
-		eachBand(segments[:n], places, allFields, func(e *Entries) {
-			index, value, cols, values := m.Index, m.Value, e.Col, e.Value
-			for p, i := range e.Row {
-				q := next[i]
-				index[q], value[q], next[i] = cols[p], values[p], q+1
-			}
-		})
-		clear(segments[:n])
-		if segments = segments[n:]; len(segments) > 0 {
+		parallel.For(len(scratch), n, func(worker, i int) { stretches[i].copyTo(m, &scratch[worker], places) })
+		if stretches = stretches[n:]; len(stretches) > 0 {
 			// The matrix becomes resident only as it is written, so this keeps the peak near its size.
 			debug.FreeOSMemory()
 		}
@@ -110,43 +102,79 @@ func (s *Store) Matrix(rows, cols int, places []int32) (m *Matrix, repeats int) 
 	return m, Tidy(m)
 }
 
-// eachBand shows visit all entries, in order within each row. Bands of rows run in parallel.
-func eachBand(segments []segment, places []int32, need fields, visit func(*Entries)) {
-	if len(segments) == 0 {
-		return
-	}
-	first, last := segments[0].Row.Least, int32(0)
-	for _, s := range segments {
-		first, last = min(first, s.Row.Least), max(last, s.Row.Most)
-	}
-	rows, bands := int(last-first)+1, min(parallel.Threads(0), len(segments))
-	parallel.Ranges(0, rows, (rows+bands-1)/bands, func(_, lo, hi int) {
-		least, most := first+int32(lo), first+int32(hi-1)
-		var e Entries
-		for i := range segments {
-			s := &segments[i]
-			if s.Row.Most < least || s.Row.Least > most {
-				continue
-			}
-			s.unpack(&e, need)
-			if places != nil || s.Row.Least < least || s.Row.Most > most {
-				e.keep(least, most, places)
-			}
-			visit(&e)
-		}
-	})
+// A stretch is consecutive segments, which one worker copies.
+type stretch struct {
+	segments    []segment
+	bytes       int
+	first, last int32 // rows
+	// For each of those rows: first the stretch's entries in it, and then where the next of them goes.
+	next []uint32
 }
 
-// keep drops the entries outside a band of rows, and moves the others to their places.
-func (e *Entries) keep(least, most int32, places []int32) {
-	n := 0
-	for p, i := range e.Row {
-		j := e.Col[p]
-		if places != nil {
-			j = places[j]
+// divide makes a few stretches for each core. Each has at least as many
+// entries as it spans rows, so that counting by row stays cheap for scattered input.
+func divide(segments []segment) (stretches []stretch) {
+	total := 0
+	for _, s := range segments {
+		total += len(s.data)
+	}
+	enough := min(total, releaseBytes) / (4 * parallel.Threads(0))
+	for len(segments) > 0 {
+		s, n := stretch{first: math.MaxInt32}, 0
+		for entries := 0; n < len(segments) && (s.bytes <= enough || entries <= int(s.last-s.first)); n++ {
+			next := &segments[n]
+			s.first, s.last = min(s.first, next.Row.Least), max(s.last, next.Row.Most)
+			s.bytes, entries = s.bytes+len(next.data), entries+int(next.Len)
 		}
-		e.Row[n], e.Col[n], e.Value[n] = i, j, e.Value[p]
-		n += 1 + int(((i-least)|(most-i)|j)>>31) // unless one of them is negative
+		s.segments, segments = segments[:n], segments[n:]
+		stretches = append(stretches, s)
+	}
+	return stretches
+}
+
+func (s *stretch) count(e *Entries, places []int32) {
+	lengths, first := make([]uint32, s.last-s.first+1), s.first
+	for _, segment := range s.segments {
+		if places == nil {
+			segment.unpack(e, onlyRows)
+		} else {
+			segment.unpack(e, rowsAndColumns)
+			e.move(places)
+		}
+		for _, i := range e.Row {
+			lengths[i-first]++
+		}
+	}
+	s.next = lengths
+}
+
+// copyTo empties the stretch into its share of each row.
+func (s *stretch) copyTo(m *Matrix, e *Entries, places []int32) {
+	next, first, index, value := s.next, s.first, m.Index, m.Value
+	for i := range next {
+		next[i] += uint32(m.Start[int(first)+i])
+	}
+	for _, segment := range s.segments {
+		if segment.unpack(e, allFields); places != nil {
+			e.move(places)
+		}
+		cols, values := e.Col, e.Value
+		for p, i := range e.Row {
+			q := next[i-first]
+			index[q], value[q], next[i-first] = cols[p], values[p], q+1
+		}
+	}
+	clear(s.segments)
+	s.next = nil
+}
+
+// move sends the entries to the places of their columns, and drops those that have none.
+func (e *Entries) move(places []int32) {
+	rows, cols, values, n := e.Row, e.Col, e.Value, 0
+	for p, j := range cols {
+		j = places[j]
+		rows[n], cols[n], values[n] = rows[p], j, values[p]
+		n += 1 + int(j>>31) // unless it is negative
 	}
 	e.Resize(n)
 }

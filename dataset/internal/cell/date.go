@@ -2,11 +2,14 @@ package cell
 
 import (
 	"cmp"
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -25,13 +28,12 @@ type reading struct {
 	valid bool
 }
 
-type patterns struct{ clock, part, quarter, week *regexp.Regexp }
+type patterns struct{ clock, quarter, week *regexp.Regexp }
 
 var datePatterns = sync.OnceValue(func() patterns {
 	return patterns{
 		clock: regexp.MustCompile(`(?:t|\s|^)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*([ap]\.?m\b\.?)?\s*` +
 			`(?:(?:utc|gmt)?\s?([+-]\d\d?)(?::?(\d\d))?\b(?: \(?[a-z]+\)?)?|([a-z]{1,4})\b)?`),
-		part:    regexp.MustCompile(`\d+|\pL+`),
 		quarter: regexp.MustCompile(`^(?:(\d{4})[-/ ]?q([1-4])|q([1-4])[-/ ]?(\d{4}))$`),
 		week:    regexp.MustCompile(`^(\d{4})-?w(\d\d?)$`),
 	}
@@ -95,7 +97,7 @@ func parseDate(s string) (date, bool) {
 	}
 	var numbers []string
 	month := 0
-	for _, part := range datePatterns().part.FindAllString(s, -1) {
+	for part := range digitsAndWords(s) {
 		switch {
 		case part[0]-'0' <= 9:
 			numbers = append(numbers, part)
@@ -114,6 +116,26 @@ func parseDate(s string) (date, bool) {
 	}
 	d.zoned = c.zone != nil
 	return d, d.dayFirst.valid || d.monthFirst.valid
+}
+
+// digitsAndWords returns each run of digits and each run of letters.
+func digitsAndWords(s string) iter.Seq[string] {
+	isDigit := func(r rune) bool { return r >= '0' && r <= '9' }
+	return func(yield func(string) bool) {
+		for rest := s; rest != ""; {
+			after := strings.TrimLeftFunc(rest, isDigit)
+			if len(after) == len(rest) {
+				after = strings.TrimLeftFunc(rest, unicode.IsLetter)
+			}
+			if len(after) == len(rest) {
+				_, size := utf8.DecodeRuneInString(rest)
+				after = rest[size:]
+			} else if !yield(rest[:len(rest)-len(after)]) {
+				return
+			}
+			rest = after
+		}
+	}
 }
 
 // parseISO is the fast path for what programs write.
@@ -140,6 +162,9 @@ func parseISO(s string) (date, bool) {
 func certain(t time.Time) date { return date{dayFirst: reading{t, true}, monthFirst: reading{t, true}} }
 
 func parseQuarterOrWeek(s string) (time.Time, bool) {
+	if !strings.ContainsAny(s, "qw") {
+		return time.Time{}, false
+	}
 	if m := datePatterns().quarter.FindStringSubmatch(s); m != nil {
 		return time.Date(atoi(m[1]+m[4]), time.Month(3*atoi(m[2]+m[3])-2), 1, 0, 0, 0, 0, time.UTC), true
 	}

@@ -160,6 +160,9 @@ func parseWithMark(s string, mark byte) (float64, bool) {
 	if len(s) == 0 || len(s) > longest {
 		return 0, false
 	}
+	if v, ok := parseShort(s, mark); ok {
+		return v, true
+	}
 	if first := s[0] | 0x20; first >= 'a' && first <= 'z' && first != 'i' {
 		return 0, false // Only "inf" starts with a letter.
 	}
@@ -185,11 +188,31 @@ func parseWithMark(s string, mark byte) (float64, bool) {
 	return v, ok
 }
 
+// parseShort reads digits with a mark among them. Up to 15 digits, and a power
+// of ten, are exact in a float64, so their quotient is correctly rounded.
+func parseShort(s string, mark byte) (float64, bool) {
+	if len(s) < 3 || len(s) > 16 {
+		return 0, false
+	}
+	n, decimals := int64(0), 0
+	for i := range len(s) {
+		switch digit := s[i] - '0'; {
+		case digit <= 9:
+			n = 10*n + int64(digit)
+		case s[i] != mark || decimals > 0 || i == len(s)-1:
+			return 0, false
+		default:
+			decimals = len(s) - 1 - i
+		}
+	}
+	return float64(n) / math.Pow10(decimals), decimals > 0
+}
+
 // parseFloat accepts overflow, which gives an infinity, but not Go's hexadecimal and underscored forms.
 func parseFloat(s string) (float64, bool) {
 	v, err := strconv.ParseFloat(s, 64)
 	valid := err == nil || errors.Is(err, strconv.ErrRange)
-	return v, valid && !math.IsNaN(v) && !strings.ContainsFunc(s, func(r rune) bool { return r|0x20 == 'x' || r == '_' })
+	return v, valid && !math.IsNaN(v) && !strings.Contains(s, "x") && !strings.Contains(s, "X") && !strings.Contains(s, "_")
 }
 
 // ungrouped removes the separators from 1,234,567 and the like. It fails on groups of other lengths.

@@ -128,9 +128,10 @@ func (b *body) mirror(e *assemble.Entries) {
 }
 
 func (r *Reader) parse(c *chunk) {
+	lines := bytes.Count(c.text, []byte("\n"))
 	for text := c.text; len(text) > 0; c.lines++ {
 		if !r.array {
-			if text = r.parsePlain(c, text); len(text) == 0 {
+			if text = r.parsePlain(c, text, lines-c.lines); len(text) == 0 {
 				return
 			}
 		}
@@ -143,10 +144,9 @@ func (r *Reader) parse(c *chunk) {
 }
 
 // parsePlain is the fast path, for valid coordinate lines. It returns the text from the first other line.
-func (r *Reader) parsePlain(c *chunk, text []byte) (rest []byte) {
-	const shortestLine = len("1 1\n")
+func (r *Reader) parsePlain(c *chunk, text []byte, lines int) (rest []byte) {
 	before := len(c.entries.Row)
-	added := c.entries.Extend(len(text) / shortestLine)
+	added := c.entries.Extend(lines)
 	rows, cols, n, start := uint64(r.Rows), uint64(r.Cols), 0, 0
 	// Most lines start like the one above. Guessing so lets the processor run ahead to the column.
 	var i, rowText, rowMask uint64

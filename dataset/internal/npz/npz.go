@@ -10,7 +10,10 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/klauspost/compress/flate"
+
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
+	"github.com/nmfkit/nmfkit/dataset/internal/pipeline"
 )
 
 // Reader reads one matrix.
@@ -23,6 +26,7 @@ type Reader struct {
 
 // NewReader reads the format and the sizes.
 func NewReader(archive *zip.Reader) (*Reader, error) {
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	r := &Reader{archive: archive}
 	arrays, err := r.open("format", "shape", "data")
 	if err != nil {
@@ -63,7 +67,7 @@ func (r *Reader) open(names ...string) ([]*array, error) {
 
 var errInconsistent = errors.New("the index arrays do not agree with the matrix: it is damaged, so save it again")
 
-// Copy passes the entries to sink.
+// Copy passes the entries to sink. Cancel ctx afterwards, to end its goroutines.
 func (r *Reader) Copy(ctx context.Context, sink assemble.Sink) error {
 	names := []string{"data", "indptr", "indices"}
 	if r.format == "coo" {
@@ -72,6 +76,9 @@ func (r *Reader) Copy(ctx context.Context, sink assemble.Sink) error {
 	arrays, err := r.open(names...)
 	if err != nil {
 		return err
+	}
+	for _, a := range arrays {
+		a.input = pipeline.ReadAhead(ctx, a.input) // Inflating is most of the work.
 	}
 	data, major, minor := arrays[0], arrays[1], arrays[2]
 	nextMajor := major.nextInt

@@ -54,7 +54,8 @@ func isFile(name string, entry fs.DirEntry) bool {
 
 // Folder presents text files as a table, with a column for each of the first two
 // levels of sub-folders, and one for the date if every file's name starts with one.
-func Folder(names []string, read func(name string) ([]byte, error)) (*Table, error) {
+// It calls read for each name in turn.
+func Folder(names []string, read func(name string) (string, error)) (*Table, error) {
 	datePrefix := regexp.MustCompile(`^((?:1[5-9]|20)\d\d)(?:[-_](\d\d)[-_](\d\d)\D|[-_ ]\pL)`)
 	levels, dated := 0, true
 	for _, name := range names {
@@ -76,11 +77,11 @@ func Folder(names []string, read func(name string) ([]byte, error)) (*Table, err
 			return Row{}, fmt.Errorf("%s: %w", name, err)
 		case len(text) > MaxRowBytes:
 			return Row{}, fmt.Errorf("%s: the file is past the limit of %d MiB for one document: split it", name, MaxRowBytes>>20)
-		case !utf8.Valid(text):
-			return Row{}, fmt.Errorf("%s: line %d: %w", name, 1+validLines(string(text)), errEncoding)
+		case !utf8.ValidString(text):
+			return Row{}, fmt.Errorf("%s: line %d: %w", name, 1+validLines(text), errEncoding)
 		}
 		cells := make([]string, len(header))
-		cells[0], cells[1] = name, string(text)
+		cells[0], cells[1] = name, text
 		folders := strings.Split(name, "/")
 		copy(cells[2:2+levels], folders[:len(folders)-1])
 		if dated {

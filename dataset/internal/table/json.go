@@ -3,12 +3,9 @@ package table
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -21,8 +18,10 @@ func JSON(r io.Reader, head []byte, options Options) (*Table, error) {
 	t := &Table{Unit: "line", Borrowed: true, Numbers: cell.Numbers{Mark: '.'}, padded: true, generated: true}
 	cut := cutPlainLines(r, false)
 	head = bytes.TrimSpace(head)
-	if first, _, whole := bytes.Cut(head, []byte("\n")); bytes.HasPrefix(head, []byte("[")) || whole && len(bytes.TrimSpace(first)) == 1 {
-		t.Unit, cut = "record", inBatches(jsonValues(r, head[0] == '['))
+	if bytes.HasPrefix(head, []byte("[")) {
+		t.Unit, cut = "record", cutArray(r)
+	} else if first, _, whole := bytes.Cut(head, []byte("\n")); whole && len(bytes.TrimSpace(first)) == 1 {
+		t.Unit, cut = "record", inBatches(jsonValues(r, false, 0))
 	}
 	cut, err := t.unwrap(cut, options.IsName)
 	if err != nil {
@@ -38,37 +37,6 @@ func JSON(r io.Reader, head []byte, options Options) (*Table, error) {
 	}
 	all.closed, t.next = true, replay(rows, t.next)
 	return t, t.start(all.header)
-}
-
-// jsonValues returns the values of an array, or of a file of indented objects.
-func jsonValues(r io.Reader, inArray bool) source {
-	limited := &io.LimitedReader{R: r, N: MaxRowBytes}
-	decoder := json.NewDecoder(limited)
-	if inArray {
-		_, _ = decoder.Token() // the bracket that the caller saw
-	}
-	n := 0
-	return func() (Row, error) {
-		n, limited.N = n+1, MaxRowBytes
-		if inArray && !decoder.More() {
-			if _, err := decoder.Token(); err != nil || decoder.More() {
-				return Row{}, fmt.Errorf("record %d: the file is not one complete JSON array: save it again", n)
-			}
-			inArray = false
-		}
-		var value json.RawMessage
-		switch err := decoder.Decode(&value); {
-		case limited.N <= 0:
-			return Row{}, fmt.Errorf("record %d: %w", n, errLongRow)
-		case errors.Is(err, io.EOF) && !inArray:
-			return Row{}, io.EOF
-		case err != nil:
-			return Row{}, fmt.Errorf("record %d: the JSON is not valid (%s): correct it, or save it again", n, err.Error())
-		case !utf8.Valid(value):
-			return Row{}, fmt.Errorf("record %d: %w", n, errEncoding)
-		}
-		return Row{[]string{string(value)}, n}, nil
-	}
 }
 
 // fields are the columns of a JSON file. They grow until the sample is taken, and are only read afterwards.
@@ -104,7 +72,7 @@ func (o *objects) row(record Row) (Row, error) {
 // isValidJSON leaves text that might be deeply nested to the standard validator, which is slower but does not recurse.
 func isValidJSON(text string) bool {
 	const shallow = 1000
-	if strings.Count(text, "[")+strings.Count(text, "{") < shallow {
+	if len(text) < shallow || strings.Count(text, "[")+strings.Count(text, "{") < shallow {
 		return gjson.Valid(text)
 	}
 	return json.Valid([]byte(text))

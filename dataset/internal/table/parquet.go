@@ -1,29 +1,26 @@
 package table
 
 import (
-	"encoding/hex"
+	"cmp"
 	"errors"
 	"io"
-	"math/big"
-	"strconv"
+	"slices"
 	"strings"
-	"time"
-	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/nmfkit/nmfkit/dataset/internal/cell"
+	"github.com/nmfkit/nmfkit/internal/parallel"
 )
 
-// Parquet reads a Parquet file. The items of a list are joined by spaces. Close the table after use.
+// Parquet reads a Parquet file. The items of a list are joined by spaces.
 func Parquet(r io.ReaderAt, size int64) (t *Table, err error) {
 	defer recoverDamage("Parquet file", &err)
 	file, err := parquet.OpenFile(r, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return nil, damaged("Parquet file", err)
 	}
-	p := &parquetRows{reader: parquet.NewGenericReader[any](file)}
+	p := &parquetFile{file: file}
 	var header []string
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
@@ -32,115 +29,131 @@ func Parquet(r io.ReaderAt, size int64) (t *Table, err error) {
 		}
 		header, p.spell = append(header, strings.Join(path, ".")), append(p.spell, speller(leaf.Node.Type()))
 	}
-	p.batch = make([]parquet.Row, 1+4096/max(1, len(header)))
-	if t, err = newTable(header, "row", inBatches(p.next)); err != nil {
-		_ = p.reader.Close()
-		return nil, err
-	}
-	t.closers = append(t.closers, p.reader)
-	return t, nil
+	return newTable(header, "row", p.cut)
 }
 
-type parquetRows struct {
-	reader  *parquet.GenericReader[any]
+type parquetFile struct {
+	file    *parquet.File
 	spell   []func(parquet.Value) string
-	batch   []parquet.Row
-	pending []parquet.Row
-	err     error
-	cells   []string
+	columns []parquetColumn // of the current row group
+	groups  int             // row groups begun
+	left    int64           // rows of the current one
+	step    int64           // rows in a piece
 	line    int
 }
 
-func (p *parquetRows) next() (row Row, err error) {
+// cut decodes the next rows of each column, and leaves their spelling to the piece.
+func (p *parquetFile) cut() (_ piece, err error) {
 	defer recoverDamage("Parquet file", &err)
-	for len(p.pending) == 0 {
-		if errors.Is(p.err, io.EOF) && int64(p.line) == p.reader.NumRows() {
-			return Row{}, io.EOF
-		} else if p.err != nil {
-			return Row{}, damaged("Parquet file", p.err)
+	for ; p.left <= 0; p.groups++ {
+		if p.groups == len(p.file.RowGroups()) {
+			return nil, io.EOF
 		}
-		var n int
-		n, p.err = p.reader.ReadRows(p.batch)
-		p.pending = p.batch[:n]
+		p.startGroup()
 	}
-	p.cells = p.cells[:0]
-	p.pending[0].Range(func(column int, values []parquet.Value) bool {
-		p.cells = append(p.cells, joinValues(values, p.spell[column]))
-		return true
-	})
-	p.pending, p.line = p.pending[1:], p.line+1
-	return Row{p.cells, p.line}, nil
+	rows, above := int(min(p.step, p.left)), p.line
+	values, errs := make([][]parquet.Value, len(p.columns)), make([]error, len(p.columns))
+	parallel.For(0, len(p.columns), func(_, j int) { values[j], errs[j] = p.columns[j].take(rows) })
+	if err := cmp.Or(errs...); err != nil {
+		return nil, damaged("Parquet file", err)
+	}
+	p.left, p.line = p.left-int64(rows), p.line+rows
+	if p.left == 0 && slices.ContainsFunc(p.columns, func(c parquetColumn) bool { return c.ahead != nil }) {
+		return nil, damaged("Parquet file", errors.New("a column has more rows than the file says"))
+	}
+	return func(*Findings) source { return p.spelled(values, above, rows) }, nil
+}
+
+func (p *parquetFile) startGroup() {
+	const fewestRows = 32 // Fewer would not repay a visit to each column.
+	group := p.file.RowGroups()[p.groups]
+	p.columns, p.left = nil, group.NumRows()
+	for _, chunk := range group.ColumnChunks() {
+		p.columns = append(p.columns, parquetColumn{pages: chunk.Pages()})
+	}
+	rowBytes := p.file.Metadata().RowGroups[p.groups].TotalByteSize/max(1, p.left) + 8*int64(len(p.columns))
+	p.step = max(fewestRows, pieceBytes/max(1, rowBytes))
+}
+
+func (p *parquetFile) spelled(values [][]parquet.Value, above, rows int) source {
+	cells, next, line := make([]string, len(values)), make([]int, len(values)), above
+	return func() (_ Row, err error) {
+		defer recoverDamage("Parquet file", &err)
+		if line == above+rows {
+			return Row{}, io.EOF
+		}
+		line++
+		for j, column := range values {
+			end := next[j] + 1
+			for end < len(column) && column[end].RepetitionLevel() > 0 {
+				end++
+			}
+			cells[j], next[j] = joinValues(column[next[j]:end], p.spell[j]), end
+		}
+		return Row{cells, line}, nil
+	}
+}
+
+// A parquetColumn never releases its pages for reuse, as the values in a piece point into them.
+type parquetColumn struct {
+	pages parquet.Pages
+	page  parquet.ValueReader
+	ahead []parquet.Value
+}
+
+// take returns the values of the next rows. A row of a list may have several.
+func (c *parquetColumn) take(rows int) ([]parquet.Value, error) {
+	values := append(make([]parquet.Value, 0, rows+1), c.ahead...)
+	for i := 0; ; {
+		for ; i < len(values); i++ {
+			if values[i].RepetitionLevel() > 0 {
+				continue
+			}
+			if rows--; rows < 0 {
+				c.ahead = values[i:]
+				return values[:i], nil
+			}
+		}
+		values = slices.Grow(values, 1)
+		n, err := c.read(values[i:cap(values)])
+		if values, c.ahead = values[:i+n], nil; errors.Is(err, io.EOF) && rows == 0 {
+			return values, nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+}
+
+// read returns no values with io.EOF, and may return none at the end of a page.
+func (c *parquetColumn) read(values []parquet.Value) (int, error) {
+	if c.page == nil {
+		page, err := c.pages.ReadPage()
+		if err != nil {
+			return 0, err
+		}
+		c.page = page.Values()
+	}
+	n, err := c.page.ReadValues(values)
+	if errors.Is(err, io.EOF) {
+		c.page, err = nil, nil
+	} else if n == 0 && err == nil {
+		err = io.ErrNoProgress
+	}
+	return n, err
 }
 
 func joinValues(values []parquet.Value, spell func(parquet.Value) string) string {
-	items := make([]string, 0, 1)
+	if len(values) == 1 && !values[0].IsNull() {
+		return spell(values[0])
+	}
+	var items []string
 	for _, v := range values {
 		if !v.IsNull() {
 			items = append(items, spell(v))
 		}
 	}
-	if len(items) == 0 {
+	if items == nil {
 		return cell.Null
 	}
 	return strings.Join(items, " ")
-}
-
-func speller(t parquet.Type) func(parquet.Value) string {
-	if t.LogicalType() == nil {
-		return spellPlain
-	}
-	switch logical := t.LogicalType().Value.(type) {
-	case *format.DateType:
-		return func(v parquet.Value) string { return time.Unix(86400*int64(v.Int32()), 0).UTC().Format(time.DateOnly) }
-	case *format.TimestampType:
-		unit := logical.Unit.Value.Duration()
-		perSecond := int64(time.Second / unit)
-		return func(v parquet.Value) string {
-			return spellInstant(v.Int64()/perSecond, v.Int64()%perSecond*unit.Nanoseconds())
-		}
-	case *format.DecimalType:
-		return func(v parquet.Value) string { return unscaled(v) + "e" + strconv.Itoa(-int(logical.Scale)) }
-	case *format.IntType:
-		if !logical.IsSigned {
-			return func(v parquet.Value) string { return strconv.FormatUint(v.Uint64()&(1<<logical.BitWidth-1), 10) }
-		}
-	}
-	return spellPlain
-}
-
-func spellInstant(seconds, nanoseconds int64) string {
-	return time.Unix(seconds, nanoseconds).UTC().Format(time.RFC3339Nano)
-}
-
-// unscaled returns the digits of a decimal.
-func unscaled(v parquet.Value) string {
-	if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
-		return v.String()
-	}
-	digits := v.ByteArray() // big-endian two's complement
-	n := new(big.Int).SetBytes(digits)
-	if len(digits) > 0 && digits[0] >= 0x80 {
-		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(digits))))
-	}
-	return n.String()
-}
-
-func spellPlain(v parquet.Value) string {
-	switch v.Kind() {
-	case parquet.Float:
-		return strconv.FormatFloat(float64(v.Float()), 'f', -1, 32)
-	case parquet.Double:
-		return strconv.FormatFloat(v.Double(), 'f', -1, 64)
-	case parquet.Int96: // Spark's timestamp: nanoseconds, then the Julian day
-		const unixEpoch = 2440588
-		parts := v.Int96()
-		return spellInstant(86400*(int64(parts[2])-unixEpoch), int64(parts[1])<<32|int64(parts[0]))
-	case parquet.ByteArray, parquet.FixedLenByteArray:
-		if !utf8.Valid(v.ByteArray()) {
-			return hex.EncodeToString(v.ByteArray())
-		}
-		return string(v.ByteArray())
-	default:
-		return v.String()
-	}
 }

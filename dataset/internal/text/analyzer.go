@@ -120,15 +120,19 @@ func isNumeral(form string) bool {
 // form returns a word in lower case, with one spelling of accents, ligatures
 // and apostrophes, and without an elided article or a possessive ending.
 func (a *Analyzer) form(word string) string {
-	if !isASCII(word) {
-		word = strings.Map(plainRune, norm.NFKC.String(word))
+	shared := sharedTraits(word)
+	if shared&isNormal == 0 {
+		word, shared = strings.Map(plainRune, norm.NFKC.String(word)), 0
 	}
 	if a.turkish {
 		word = cases.Lower(language.Turkish).String(word)
 	} else if strings.ContainsRune(word, 'Σ') {
 		word = cases.Lower(language.Greek).String(word) // for the final sigma
 	}
-	word = strings.Trim(strings.ToLower(word), "_' ")
+	if shared&isLower == 0 {
+		word = strings.ToLower(word)
+	}
+	word = strings.Trim(word, "_' ")
 	if before, after, found := strings.Cut(word, "'"); found {
 		switch {
 		case a.turkish:
@@ -165,9 +169,13 @@ var folder = cases.Fold()
 // fold applies Unicode case folding to a lower-case word, and drops the marks
 // that Russian and Greek writers use only some of the time.
 func fold(form string) string {
-	if isASCII(form) {
+	if isASCII(form) || sharedTraits(form)&isFolded != 0 {
 		return form
 	}
+	return foldFully(form)
+}
+
+func foldFully(form string) string {
 	return withoutGreekAccents(strings.ReplaceAll(folder.String(form), "ё", "е"))
 }
 

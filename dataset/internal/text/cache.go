@@ -2,9 +2,9 @@ package text
 
 import (
 	"encoding/binary"
+	"hash/maphash"
 	"math/bits"
 	"slices"
-	"strings"
 )
 
 // wordCache remembers the term of each spelling, so that a worker analyses a
@@ -13,7 +13,6 @@ import (
 type wordCache struct {
 	slots   []slot // a power of two, at most half full
 	used    int
-	long    map[string]*entry
 	touched uint64 // keeps the compiler from dropping the loads of keysOf
 }
 
@@ -23,7 +22,7 @@ type slot struct {
 }
 
 type entry struct {
-	form, term int32 // term is dropped for a word that does not count
+	form, term int32 // term is dropped for a word that does not count, and form if it is spelled like the term's key
 	uses       int64 // zero in a free slot, and until the word has been analysed
 }
 
@@ -44,14 +43,18 @@ func (c *wordCache) keysOf(keys []wordKey, text string, spans []span) []wordKey 
 	return keys
 }
 
-// A wordKey holds the bytes of a short word. It is zero for a long one.
+// A wordKey holds the bytes of a short word. For a long one it holds a hash of
+// 128 bits, with which even a billion words have no real chance of a clash.
 type wordKey struct{ lo, hi uint64 }
+
+var seeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
 
 func keyOf(text string, s span) wordKey {
 	n := s.end - s.start
 	switch {
 	case n > 16 || n == 0 || text[s.end-1] == 0:
-		return wordKey{}
+		word := text[s.start:s.end]
+		return wordKey{maphash.String(seeds[0], word), maphash.String(seeds[1], word)}
 	case s.start+16 <= len(text):
 		word := text[s.start : s.start+16]
 		return wordKey{load64(word) & keyMasks[n].lo, load64(word[8:]) & keyMasks[n].hi}
@@ -66,11 +69,8 @@ func (k wordKey) hash() uint64 {
 	return hi ^ lo
 }
 
-// add returns the entry for a word that is long or new. It is valid until the next call.
-func (c *wordCache) add(key wordKey, word string) *entry {
-	if key == (wordKey{}) {
-		return c.findLong(word)
-	}
+// add returns the entry for a new word. It is valid until the next call.
+func (c *wordCache) add(key wordKey) *entry {
 	if c.used++; 2*c.used > len(c.slots) {
 		c.grow()
 	}
@@ -105,7 +105,9 @@ func (c *wordCache) slot(key wordKey) *slot {
 
 func (c *wordCache) grow() {
 	old := c.slots
-	c.slots = make([]slot, 2*len(old))
+	const usual = 1 << 16 // slots, which are reached in longer strides
+	c.slots = make([]slot, max(2*len(old), min(4*len(old), usual)))
+	clear(c.slots) // A fresh page that is read before it is written costs two faults.
 	for _, s := range old {
 		if s.uses > 0 {
 			*c.slot(s.key) = s
@@ -113,30 +115,4 @@ func (c *wordCache) grow() {
 	}
 }
 
-func (c *wordCache) findLong(word string) *entry {
-	e := c.long[word]
-	if e == nil {
-		e = new(entry)
-		c.long[strings.Clone(word)] = e
-	}
-	return e
-}
-
-func newWordCache() wordCache {
-	return wordCache{slots: make([]slot, 1<<10), long: map[string]*entry{}}
-}
-
-// addUses adds to each form the number of times it was met.
-func (c *wordCache) addUses(uses []int64) {
-	add := func(e *entry) {
-		if e.uses > 0 && e.term != dropped {
-			uses[e.form] += e.uses
-		}
-	}
-	for i := range c.slots {
-		add(&c.slots[i].entry)
-	}
-	for _, e := range c.long {
-		add(e)
-	}
-}
+func newWordCache() wordCache { return wordCache{slots: make([]slot, 1<<10)} }

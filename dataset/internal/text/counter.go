@@ -2,10 +2,9 @@ package text
 
 import (
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
+	"github.com/nmfkit/nmfkit/dataset/internal/intern"
 	"github.com/nmfkit/nmfkit/dataset/internal/pipeline"
 )
 
@@ -36,7 +35,6 @@ type batch struct {
 // NewCounter returns a Counter that passes its counts to sink.
 func NewCounter(a *Analyzer, sink assemble.Sink) *Counter {
 	c := &Counter{analyzer: a, filling: new(batch)}
-	c.lexicon = lexicon{termOfKey: map[string]int32{}, phrases: map[[2]int32]int32{}}
 	c.jobs = pipeline.New(func(b *batch) error {
 		c.spare = append(c.spare, b)
 		return sink.Add(&b.entries)
@@ -83,119 +81,78 @@ func (c *Counter) Finish() (*Terms, error) {
 	if err := c.jobs.Drain(); err != nil {
 		return nil, err
 	}
-	x := &c.lexicon
-	t := &Terms{Texts: make([]int, len(x.terms)), Uses: make([]int, len(x.terms)), terms: x.terms}
-	uses := make([]int64, len(x.forms))
+	n, forms := c.lexicon.terms.Len(), make([]form, c.lexicon.forms.Len())
+	t := &Terms{Texts: make([]int, n), Uses: make([]int, n), names: c.lexicon.terms.Names(), phrases: make([][2]int32, n)}
+	for id, phrase := range c.lexicon.terms.Pairs() {
+		t.phrases[id] = phrase
+	}
 	for _, w := range c.workers {
 		if w == nil {
 			continue
 		}
-		w.cache.addUses(uses)
+		for _, s := range w.cache.slots {
+			if s.uses > 0 && s.form != dropped {
+				forms[s.form] = form{s.term, forms[s.form].uses + int(s.uses)}
+			}
+		}
 		for id, stat := range w.stats {
 			t.Texts[id] += int(stat.texts)
 			t.Uses[id] += stat.uses
 		}
 	}
-	t.nameWords(x.forms, uses)
+	t.nameWords(forms, c.lexicon.forms.Names())
 	return t, nil
 }
 
 // Terms describes what a Counter found.
 type Terms struct {
-	Texts, Uses []int // for each term, the texts that hold it and its occurrences
-	terms       []term
-}
-
-// A term is a word, or a shorter term followed by a word.
-type term struct {
-	name         string // of a word
-	prefix, last int32  // of a phrase
+	Texts, Uses []int      // for each term, the texts that hold it and its occurrences
+	names       []string   // of the words
+	phrases     [][2]int32 // a shorter term, and the word that follows it
 }
 
 // IsWord reports whether a term is a single word.
-func (t *Terms) IsWord(id int32) bool { return t.terms[id].name != "" }
+func (t *Terms) IsWord(id int32) bool { return t.names[id] != "" }
 
 // Name returns how a term is shown: each word in its commonest form.
 func (t *Terms) Name(id int32) string {
-	term := t.terms[id]
 	if t.IsWord(id) {
-		return term.name
+		return t.names[id]
 	}
-	return t.Name(term.prefix) + " " + t.Name(term.last)
+	return t.Name(t.phrases[id][0]) + " " + t.Name(t.phrases[id][1])
 }
 
-func (t *Terms) nameWords(forms []form, uses []int64) {
-	// Several workers, and several spellings, may have entered one form.
-	// That needs adding up only for the terms that have more than one.
-	varied := map[int32]map[string]int64{}
+// nameWords replaces each word's key by its commonest form. The key has the uses that no other form has.
+func (t *Terms) nameWords(forms []form, spellings []string) {
+	most := slices.Clone(t.Uses)
 	for _, f := range forms {
-		if name := &t.terms[f.term].name; *name == "" {
-			*name = f.text
-		} else if *name != f.text && varied[f.term] == nil {
-			varied[f.term] = map[string]int64{}
-		}
+		most[f.term] -= f.uses
 	}
 	for i, f := range forms {
-		if totals := varied[f.term]; totals != nil {
-			totals[f.text] += uses[i]
-		}
-	}
-	for id, totals := range varied {
-		name := &t.terms[id].name
-		for text, n := range totals {
-			if most := totals[*name]; n > most || n == most && text < *name {
-				*name = text
-			}
+		if name := &t.names[f.term]; f.uses > most[f.term] || f.uses == most[f.term] && spellings[i] < *name {
+			*name, most[f.term] = spellings[i], f.uses
 		}
 	}
 }
 
 // lexicon numbers the terms for all workers.
 type lexicon struct {
-	mutex     sync.Mutex
-	terms     []term
-	forms     []form
-	termOfKey map[string]int32
-	phrases   map[[2]int32]int32
+	terms intern.Numbers // words by their keys, and phrases as pairs
+	forms intern.Numbers // those that differ from their keys
 }
 
 type form struct {
-	text string
 	term int32
-}
-
-func (x *lexicon) word(text, key string) (formID, termID int32) {
-	// A copy does not keep the whole document in memory.
-	same := text == key
-	if text = strings.Clone(text); same {
-		key = text
-	} else {
-		key = strings.Clone(key)
-	}
-	x.mutex.Lock()
-	defer x.mutex.Unlock()
-	id, known := x.termOfKey[key]
-	if !known {
-		id = int32(len(x.terms))
-		x.termOfKey[key], x.terms = id, append(x.terms, term{})
-	}
-	x.forms = append(x.forms, form{text, id})
-	return int32(len(x.forms) - 1), id
+	uses int
 }
 
 // appendPhrases appends to the words of a text its phrases of up to longest words.
 func (x *lexicon) appendPhrases(ids []int32, longest int) []int32 {
-	x.mutex.Lock()
-	defer x.mutex.Unlock()
 	words := ids
 	for i, prefix := range words {
 		for _, last := range words[i+1 : min(i+longest, len(words))] {
-			id, known := x.phrases[[2]int32{prefix, last}]
-			if !known {
-				id = int32(len(x.terms))
-				x.phrases[[2]int32{prefix, last}], x.terms = id, append(x.terms, term{prefix: prefix, last: last})
-			}
-			ids, prefix = append(ids, id), id
+			prefix = x.terms.Pair(prefix, last)
+			ids = append(ids, prefix)
 		}
 	}
 	return ids
@@ -250,13 +207,13 @@ func (w *worker) addWords(text string, spans []span) {
 	w.ids = ids[:n]
 }
 
-// meet returns the entry of a word that is long or new.
+// meet returns the entry of a new word.
 func (w *worker) meet(key wordKey, word string) *entry {
-	e := w.cache.add(key, word)
-	if e.uses == 0 {
-		e.term = dropped
-		if form, key, ok := w.analyzer.analyze(word); ok {
-			e.form, e.term = w.lexicon.word(form, key)
+	e := w.cache.add(key)
+	e.form, e.term = dropped, dropped
+	if form, key, ok := w.analyzer.analyze(word); ok {
+		if e.term = w.lexicon.terms.Name(key); form != key {
+			e.form = w.lexicon.forms.Name(form)
 		}
 	}
 	return e

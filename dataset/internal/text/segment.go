@@ -13,14 +13,14 @@ import (
 // A span is the bytes of a text from start up to end.
 type span struct{ start, end int }
 
-// The word-break classes of ASCII, from Unicode Standard Annex 29.
+// The word-break classes that ASCII has, from Unicode Standard Annex 29.
 const (
 	letter = 1 << iota
 	digit
 	underscore
 	joinsLetters // as in "don't"
 	joinsDigits  // as in "1,000"
-	beyondASCII
+	intricate    // any other, and a byte beyond ASCII until it is decoded
 
 	wordByte = letter | digit | underscore
 )
@@ -29,7 +29,7 @@ var byteClass = func() (class [256]uint8) {
 	for b := range class {
 		switch {
 		case b >= utf8.RuneSelf:
-			class[b] = beyondASCII
+			class[b] = intricate
 		case unicode.IsLetter(rune(b)):
 			class[b] = letter
 		case unicode.IsDigit(rune(b)):
@@ -41,12 +41,11 @@ var byteClass = func() (class [256]uint8) {
 	return class
 }()
 
-// segment appends the words of text to spans. It finds ASCII words itself and
-// leaves all others to the library; a fuzz test holds the two to the same result.
+// segment appends the words of text to spans. It finds those of plain letters and digits
+// itself and leaves all others to the library; a fuzz test holds the two to the same result.
 func segment(spans []span, text string) []span {
 	for at := 0; at < len(text); {
-		class := byteClass[text[at]]
-		if class&(wordByte|beyondASCII) == 0 {
+		if byteClass[text[at]]&(wordByte|intricate) == 0 {
 			at++
 			continue
 		}
@@ -54,13 +53,18 @@ func segment(spans []span, text string) []span {
 			spans, at = append(spans, span{at, at + n}), at+n+1
 			continue
 		}
-		if class != beyondASCII {
-			if end, ok := asciiWord(text, at); ok {
+		switch class, size := classAt(text, at); {
+		case class&wordByte != 0:
+			if end, ok := plainWord(text, at); ok {
 				spans, at = append(spans, span{at, end}), end
 				continue
 			}
-		} else if at > 0 && byteClass[text[at-1]]&(wordByte|beyondASCII) == 0 && (len(spans) == 0 || spans[len(spans)-1].end < at) {
-			at-- // A combining mark belongs to the space or sign before it.
+		case class != intricate:
+			at += size
+			continue
+		default:
+			_, size := utf8.DecodeLastRuneInString(text[:at])
+			at -= size // A combining mark belongs to the space or sign before it.
 		}
 		spans, at = segmentUnicode(spans, text, at, false)
 	}
@@ -85,31 +89,30 @@ func leadingLetters(eight uint64) int {
 	return bits.TrailingZeros64(^letters&highs) / 8
 }
 
-// asciiWord returns the end of the word at start, unless a character beyond ASCII might extend it.
-func asciiWord(text string, start int) (end int, ok bool) {
-	for end = start + 1; ; end += 2 {
+// plainWord returns the end of the word at start, unless an intricate character might extend it.
+func plainWord(text string, start int) (end int, ok bool) {
+	var before uint8
+	for end = start; ; {
 		for end < len(text) && byteClass[text[end]]&wordByte != 0 {
-			end++
+			before, end = byteClass[text[end]], end+1
 		}
-		if end == len(text) {
-			return end, true
+		class, size := classAt(text, end)
+		if class == letter {
+			before, end = class, end+size
+			continue
 		}
-		joiner := byteClass[text[end]]
-		if joiner == 0 || end+1 == len(text) {
-			return end, joiner != beyondASCII
+		if class == 0 || class == intricate {
+			return end, class == 0
 		}
-		before, after := byteClass[text[end-1]], byteClass[text[end+1]]
-		if (joiner|after)&beyondASCII != 0 {
-			return end, false
+		after, _ := classAt(text, end+size)
+		if both := before & after; (both != letter || class&joinsLetters == 0) && (both != digit || class&joinsDigits == 0) {
+			return end, after != intricate
 		}
-		both := before & after
-		if (both != letter || joiner&joinsLetters == 0) && (both != digit || joiner&joinsDigits == 0) {
-			return end, true
-		}
+		end += size
 	}
 }
 
-// segmentUnicode appends words from a boundary onwards, up to the next ASCII
+// segmentUnicode appends words from a boundary onwards, up to the next plain
 // word or to the end of the text. Scripts without spaces give overlapping pairs of characters.
 func segmentUnicode(spans []span, text string, from int, toEnd bool) ([]span, int) {
 	var previous span
@@ -132,7 +135,7 @@ func segmentUnicode(spans []span, text string, from int, toEnd bool) ([]span, in
 			spans = append(spans, span{previous.start, piece.end})
 		}
 		previous, previousScript = piece, script
-		if !toEnd && piece.end < len(text) && byteClass[text[piece.end]]&wordByte != 0 {
+		if next, _ := classAt(text, piece.end); !toEnd && next&wordByte != 0 {
 			return spans, piece.end
 		}
 	}

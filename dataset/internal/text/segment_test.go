@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
@@ -14,6 +15,7 @@ var awkwardTexts = []string{
 	"Don't split e.g. 1,000.5 or a:b or x_1; but a.1, 1:2 and \"quoted\" words--yes. 'Tis it' ",
 	"incomprehensibilities sixteencharacters fifteencharacte@ abcdefgh[ ABCDEFGHZ` z{ and some padding",
 	"naïve cafe\u0301 a\u00adb l’été a.é 1,٣ x \u0301y (\u200dℹ) a\r\n\u0301b #\ufe0f\u20e3 ,\uff9e and some padding",
+	"«Ёлка», — сказал… д’Артаньян·и 1’000 т.е. «\u0301я»\uff9e \u3000\u3000\uff9e ΟΔΟΣ",
 	"東京のabc大学でカタカナ_x ภาษาไทย א' א\"ב 🇫🇷a",
 }
 
@@ -25,7 +27,7 @@ func checkSegments(t *testing.T, text string) {
 	}
 }
 
-// FuzzSegment holds the ASCII fast path to the library's segmentation.
+// FuzzSegment holds the fast path to the library's segmentation.
 func FuzzSegment(f *testing.F) {
 	for _, text := range awkwardTexts {
 		f.Add(text)
@@ -39,12 +41,29 @@ func FuzzSegment(f *testing.F) {
 }
 
 func TestEveryASCIIByteBetweenClasses(t *testing.T) {
-	neighbours := strings.Split("a Z 7 _ . , é \u0301 א カ", " ")
+	neighbours := strings.Split("a Z 7 _ . , ’ « é \u0301 א カ", " ")
 	for b := range rune(utf8.RuneSelf) {
 		for _, before := range neighbours {
 			for _, after := range neighbours {
 				checkSegments(t, "x "+before+string(b)+after+"y and some more padding")
 			}
+		}
+	}
+}
+
+// TestEveryCharacter checks the shortcuts that a character's traits allow.
+func TestEveryCharacter(t *testing.T) {
+	a := NewAnalyzer(Settings{})
+	for r := rune(utf8.RuneSelf); r < rune(len(knownTraits)); r++ {
+		if r%64 != 0 && unicode.In(r, unicode.Han, unicode.Co, unicode.Cs) {
+			continue
+		}
+		s := string(r)
+		checkSegments(t, strings.ReplaceAll("# a#a 1#1 ##' #.# #\uff9e א#א カ#_", "#", s))
+		// A soft hyphen is dropped, but only after every library has seen the word.
+		word := "eе\u1100" + s
+		if got, want := a.form(word), a.form(word+"\u00ad"); got != want || fold(got) != foldFully(got) {
+			t.Fatalf("%q has the form %q and the key %q, want %q and %q", word, got, fold(got), want, foldFully(want))
 		}
 	}
 }
