@@ -8,6 +8,7 @@ import (
 
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
 	"github.com/nmfkit/nmfkit/dataset/internal/text"
+	"github.com/nmfkit/nmfkit/internal/parallel"
 	"github.com/nmfkit/nmfkit/internal/sparse"
 	"github.com/nmfkit/nmfkit/internal/spell"
 )
@@ -241,17 +242,27 @@ func measureCoverage(names []string, totals []float64, places []int32, known int
 
 // moveColumns sends column j to places[j], or drops it for -1. Columns sent to one place add up.
 func moveColumns(m *sparse.Matrix[float64], places []int32, cols int) *sparse.Matrix[float64] {
-	out := &sparse.Matrix[float64]{Rows: m.Rows, Cols: cols, Start: make([]int, m.Rows+1),
-		Index: make([]int32, 0, len(m.Index)), Value: make([]float64, 0, len(m.Index))}
-	for i := range m.Rows {
-		index, value := m.Row(i)
-		for p, j := range index {
-			if places[j] >= 0 {
-				out.Index, out.Value = append(out.Index, places[j]), append(out.Value, value[p])
+	out := &sparse.Matrix[float64]{Rows: m.Rows, Cols: cols, Start: make([]int, m.Rows+1)}
+	parallel.Ranges(0, m.Rows, rowsPerTask, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			index, _ := m.Row(i)
+			for _, j := range index {
+				if places[j] >= 0 {
+					out.Start[i+1]++
+				}
 			}
 		}
-		out.Start[i+1] = len(out.Index)
-	}
+	})
+	assemble.Allocate(out)
+	parallel.Ranges(0, m.Rows, rowsPerTask, func(_, lo, hi int) {
+		q := out.Start[lo]
+		for p := m.Start[lo]; p < m.Start[hi]; p++ {
+			if place := places[m.Index[p]]; place >= 0 {
+				out.Index[q], out.Value[q] = place, m.Value[p]
+				q++
+			}
+		}
+	})
 	assemble.Tidy(out)
 	return out
 }

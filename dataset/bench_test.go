@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
+
 	"github.com/nmfkit/nmfkit/internal/corpus"
 )
 
@@ -45,6 +47,21 @@ func BenchmarkRead(b *testing.B) {
 		{name: "long", content: generated("document,term,count\n", entries, func(w io.Writer, i int) {
 			_, _ = fmt.Fprintf(w, "d%d,t%d,2\n", i/100, random.IntN(20_000))
 		})},
+		{name: "long-quoted-scattered", content: generated("document,term,count\n", entries, func(w io.Writer, _ int) {
+			_, _ = fmt.Fprintf(w, "\"d%d\",\"t%d\",2\n", random.IntN(10_000), random.IntN(20_000))
+		})},
+		{name: "long-json", content: generated("[", entries/10, func(w io.Writer, i int) {
+			_, _ = fmt.Fprintf(w, `{"document":"d%d","term":"t%d","count":2},`, i/100, random.IntN(20_000))
+		}) + "{}]"},
+		{name: "wide-decimals", content: generated(strings.Join(numbered("t", 0, 100), ","), entries, func(w io.Writer, i int) {
+			_, _ = fmt.Fprintf(w, "%c%.4f", ",\n"[1-min(1, i%100)], random.Float64())
+		})},
+		{name: "texts-cyrillic", content: header + "\n" + strings.Map(func(r rune) rune {
+			if r >= 'a' && r <= 'z' {
+				return r - 'a' + 'а'
+			}
+			return r
+		}, body)},
 		{name: "edges", content: generated("time,source,target\n", entries, func(w io.Writer, i int) {
 			_, _ = fmt.Fprintf(w, "%d,%d,%d\n", 1_600_000_000+i/10, random.IntN(2000), random.IntN(2000))
 		})},
@@ -56,6 +73,25 @@ func BenchmarkRead(b *testing.B) {
 				must(ReadFrom(b.Context(), strings.NewReader(c.content), "in", &ReadOptions{Tokens: c.tokens}))
 			}
 		})
+	}
+}
+
+func BenchmarkReadParquet(b *testing.B) {
+	type record struct {
+		Document string `parquet:"document,dict"`
+		Term     string `parquet:"term,dict"`
+		Count    int64  `parquet:"count"`
+	}
+	records, random := make([]record, 300_000), rand.New(rand.NewPCG(1, 2))
+	for i := range records {
+		records[i] = record{fmt.Sprint("d", i/100), fmt.Sprint("t", random.IntN(20_000)), 2}
+	}
+	var file bytes.Buffer
+	if err := parquet.Write(&file, records); err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		must(ReadFrom(b.Context(), bytes.NewReader(file.Bytes()), "in", nil))
 	}
 }
 

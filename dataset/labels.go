@@ -3,6 +3,7 @@ package dataset
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/nmfkit/nmfkit/internal/enum"
@@ -113,8 +114,14 @@ const termPrefix = "term_"
 // numbered names the positions lo to hi-1, counting from 1 as people do.
 func numbered(prefix string, lo, hi int) []string {
 	names := make([]string, hi-lo)
+	var all strings.Builder // One allocation serves every name.
+	all.Grow(len(names) * (len(prefix) + len(strconv.Itoa(hi))))
 	for i := range names {
-		names[i] = prefix + strconv.Itoa(lo+i+1)
+		var digits [20]byte
+		start := all.Len()
+		all.WriteString(prefix)
+		all.Write(strconv.AppendInt(digits[:0], int64(lo+i+1), 10))
+		names[i] = all.String()[start:]
 	}
 	return names
 }

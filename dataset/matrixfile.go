@@ -53,19 +53,25 @@ func (rd *reading) readMatrix(path string, rows, cols, entries int, copyTo func(
 		return err
 	}
 	rd.labels.Period = o.Period
-	termsFile := rd.labelFile(o.TermsFile, path, "terms", "--terms-file")
-	if termsFile == "" {
-		rd.labels.Terms = numbered(termPrefix, 0, cols)
-	} else if err := rd.eachName(termsFile, cols, rows, "term", func(term string) error {
-		rd.labels.Terms = append(rd.labels.Terms, term)
-		return nil
-	}); err != nil {
+	if err := rd.readTerms(rd.labelFile(o.TermsFile, path, "terms", "--terms-file"), rows, cols); err != nil {
 		return err
 	}
-	if first, second, found := firstRepeat(rd.labels.Terms); termsFile != "" && found {
-		rd.warn("%s has %.40q on lines %d and %d: they stay separate terms, but new input matches only one", termsFile, rd.labels.Terms[first], first+1, second+1)
-	}
 	return rd.readRowNames(rd.labelFile(o.IDsFile, path, "docs", "--ids-file"), rd.labelFile(o.LabelsFile, path, "labels", "--labels-file"), rows, cols)
+}
+
+func (rd *reading) readTerms(path string, rows, cols int) error {
+	if path == "" {
+		rd.labels.Terms = numbered(termPrefix, 0, cols)
+		return nil
+	}
+	err := rd.eachName(path, cols, rows, "term", func(term string) error {
+		rd.labels.Terms = append(rd.labels.Terms, term)
+		return nil
+	})
+	if first, second, found := firstRepeat(rd.labels.Terms); found {
+		rd.warn("%s has %.40q on lines %d and %d: they stay separate terms, but new input matches only one", path, rd.labels.Terms[first], first+1, second+1)
+	}
+	return err
 }
 
 func (rd *reading) readRowNames(idsFile, labelsFile string, rows, cols int) error {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"gonum.org/v1/gonum/mat"
@@ -172,12 +173,21 @@ func newMatrix(cells *sparse.Matrix[float64], labels Labels) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	for p, v := range cells.Value {
-		if v < 0 || v > math.MaxFloat64 {
-			i, _ := slices.BinarySearch(cells.Start, p+1)
-			j := cells.Index[p]
-			return nil, fmt.Errorf("row %d (%.40q), column %d (%.40q): %w", i, labels.IDs[i-1], j+1, labels.Terms[j], assemble.CheckValue(v))
+	const cellsPerTask = 1 << 16
+	isFaulty := func(v float64) bool { return v < 0 || v > math.MaxFloat64 }
+	var faulty atomic.Bool
+	parallel.Ranges(0, len(cells.Value), cellsPerTask, func(_, lo, hi int) {
+		for _, v := range cells.Value[lo:hi] {
+			if isFaulty(v) {
+				faulty.Store(true)
+			}
 		}
+	})
+	if faulty.Load() {
+		p := slices.IndexFunc(cells.Value, isFaulty)
+		i, _ := slices.BinarySearch(cells.Start, p+1)
+		j := cells.Index[p]
+		return nil, fmt.Errorf("row %d (%.40q), column %d (%.40q): %w", i, labels.IDs[i-1], j+1, labels.Terms[j], assemble.CheckValue(cells.Value[p]))
 	}
 	return &Matrix{cells: cells, labels: labels}, nil
 }

@@ -3,6 +3,7 @@ package dataset
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/nmfkit/nmfkit/internal/enum"
 	"github.com/nmfkit/nmfkit/internal/parallel"
@@ -60,11 +61,22 @@ func (m *Matrix) Weight(w Weighting) *Matrix {
 }
 
 func addDocumentFrequencies(df []int, cells *sparse.Matrix[float64]) {
-	for p, j := range cells.Index {
-		if cells.Value[p] > 0 {
-			df[j]++
+	// Each task counts apart, so it needs many more cells than there are columns.
+	size := max(1<<16, 8*len(df), len(cells.Index)/parallel.Threads(0)+1)
+	var mutex sync.Mutex
+	parallel.Ranges(0, len(cells.Index), size, func(_, lo, hi int) {
+		counts, values := make([]int32, len(df)), cells.Value[lo:hi]
+		for p, j := range cells.Index[lo:hi] {
+			if values[p] > 0 {
+				counts[j]++
+			}
 		}
-	}
+		mutex.Lock()
+		defer mutex.Unlock()
+		for j, n := range counts {
+			df[j] += int(n)
+		}
+	})
 }
 
 func inverseFrequencies(df []int, rows int) []float64 {

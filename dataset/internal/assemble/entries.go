@@ -33,8 +33,8 @@ func (e *Entries) Extend(n int) Entries {
 func extended[T any](s []T, n int) []T { return slices.Grow(s, n)[:len(s)+n] }
 
 // A segment is a batch of entries, packed to about 4 bytes each for counts, so
-// that they can wait beside the finished matrix at little cost. Rows, columns and
-// whole values are each stored as offsets from their least, in the bits that the largest needs.
+// that they can wait beside the finished matrix at little cost. Rows and columns,
+// as offsets from their least, and whole values are each stored in the bits that the largest needs.
 type segment struct {
 	segmentHeader
 	data []byte
@@ -52,15 +52,23 @@ const (
 	padding  = 8 // lets every field be moved by one 64-bit access
 )
 
-func packingOf[T int32 | float64](values []T) packing {
+func indexPacking(indices []int32) packing {
 	least, most := int32(math.MaxInt32), int32(0)
-	for _, v := range values {
-		if v < 0 || v > math.MaxInt32 || T(int32(v)) != v { // NaN too
-			return packing{Width: rawWidth}
-		}
-		least, most = min(least, int32(v)), max(most, int32(v))
+	for _, i := range indices {
+		least, most = min(least, i), max(most, i)
 	}
 	return packing{least, most, int32(bits.Len32(uint32(most - least)))}
+}
+
+func valuePacking(values []float64) packing {
+	var all int32 // the bits that any has
+	for _, v := range values {
+		n := int32(v)
+		if all |= n; float64(n) != v || n < 0 { // NaN too
+			return packing{Width: rawWidth}
+		}
+	}
+	return packing{Width: int32(bits.Len32(uint32(all)))}
 }
 
 func (p packing) size(n int32) int { return (int(n)*int(p.Width) + 7) / 8 }
@@ -70,7 +78,7 @@ func (h segmentHeader) size() int {
 }
 
 func pack(e *Entries) segment {
-	s := segment{segmentHeader: segmentHeader{int32(len(e.Row)), packingOf(e.Row), packingOf(e.Col), packingOf(e.Value)}}
+	s := segment{segmentHeader: segmentHeader{int32(len(e.Row)), indexPacking(e.Row), indexPacking(e.Col), valuePacking(e.Value)}}
 	s.data = make([]byte, s.size())
 	rest := packField(s.data, e.Row, s.Row)
 	rest = packField(rest, e.Col, s.Col)

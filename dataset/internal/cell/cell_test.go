@@ -1,7 +1,9 @@
 package cell
 
 import (
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 	"testing"
@@ -54,4 +56,19 @@ func FuzzTimes(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestShortDecimalsAreCorrectlyRounded(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		digits := fmt.Sprintf("%018d", random.Int64N(1e18))[:2+random.IntN(16)]
+		at := random.IntN(len(digits))
+		want, _ := strconv.ParseFloat(digits[:at]+"."+digits[at:], 64)
+		for _, mark := range []byte(".,") {
+			text := digits[:at] + string(mark) + digits[at:]
+			if got, err := (&Numbers{Mark: mark}).Parse(text); got != want || err != nil {
+				t.Fatalf("%s is read as %v, %v", text, got, err)
+			}
+		}
+	}
 }

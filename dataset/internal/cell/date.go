@@ -81,7 +81,7 @@ func monthOf(word string) (month int) {
 // parseDate reads a date, with or without a time of day. A bare number is not one.
 func parseDate(s string) (date, bool) {
 	const longest = 80
-	if len(s) > longest || !strings.ContainsAny(s, "0123456789") {
+	if len(s) > longest || !strings.ContainsFunc(s, isDigit) {
 		return date{}, false
 	}
 	if d, ok := parseISO(s); ok {
@@ -118,9 +118,10 @@ func parseDate(s string) (date, bool) {
 	return d, d.dayFirst.valid || d.monthFirst.valid
 }
 
+func isDigit(r rune) bool { return r >= '0' && r <= '9' }
+
 // digitsAndWords returns each run of digits and each run of letters.
 func digitsAndWords(s string) iter.Seq[string] {
-	isDigit := func(r rune) bool { return r >= '0' && r <= '9' }
 	return func(yield func(string) bool) {
 		for rest := s; rest != ""; {
 			after := strings.TrimLeftFunc(rest, isDigit)
@@ -143,19 +144,20 @@ func parseISO(s string) (date, bool) {
 	if len(s) < len(time.DateOnly) || s[4] != '-' {
 		return date{}, false
 	}
-	layout := time.RFC3339
+	// The time package reads this one layout several times faster than any other.
+	day, rest, missing := s[:len(time.DateOnly)], s[len(time.DateOnly):], ""
 	switch len(s) {
 	case len(time.DateOnly):
-		layout = time.DateOnly
+		missing = "T00:00:00Z"
 	case len(time.DateTime):
-		layout = "2006-01-02T15:04:05"
+		missing = "Z"
 	}
-	if len(s) > len(time.DateOnly) && s[10] == ' ' {
-		s = s[:10] + "T" + s[11:]
+	if clock, spaced := strings.CutPrefix(rest, " "); spaced {
+		day, rest = day+"T", clock
 	}
-	t, err := time.ParseInLocation(layout, s, time.UTC)
+	t, err := time.ParseInLocation(time.RFC3339, day+rest+missing, time.UTC)
 	d := certain(t)
-	d.zoned = layout == time.RFC3339
+	d.zoned = missing == ""
 	return d, err == nil
 }
 

@@ -104,7 +104,7 @@ func parseTimeNumber(s string) (float64, bool) {
 	if n, ok := Whole(s); ok {
 		return float64(n), true
 	}
-	if s == "" || strings.ContainsAny(s[1:], "-/") {
+	if s == "" || strings.Contains(s[1:], "-") || strings.Contains(s[1:], "/") {
 		return 0, false
 	}
 	if year, ok := GroupedYear(s); ok && !strings.ContainsAny(s, ".,") {

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"bytes"
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,12 +13,14 @@ import (
 type splitter struct {
 	separator rune
 	spelling  string    // of the separator
+	zeros     uint64    // four cells of them, which is most of a wide table
 	stops     [256]bool // the bytes at which a bare cell may end
 	padding   [256]bool // the first bytes of the spaces that are dropped before a cell
 }
 
 func newSplitter(separator rune) *splitter {
 	s := &splitter{separator: separator, spelling: string(separator)}
+	s.zeros = binary.LittleEndian.Uint64(bytes.Repeat([]byte{'0', s.spelling[0]}, 4))
 	s.stops['\n'], s.stops['"'], s.stops[s.spelling[0]] = true, true, true
 	for _, space := range "\t\v\f\r \u00a0\u1680\u2000\u3000" {
 		s.padding[string(space)[0]] = separator != '\t'
@@ -74,10 +78,14 @@ func (s *splitter) split(cells []string, text string) (_ []string, length int, f
 
 // splitBare is the tight loop for cells with no quotes or padding. It stops at the start of any other cell, or of the last.
 func (s *splitter) splitBare(cells []string, text string, start int) ([]string, int) {
-	if len(s.spelling) > 1 {
+	if len(s.spelling) > 1 || s.separator == '0' {
 		return cells, start
 	}
 	for separator := s.spelling[0]; !s.padding[text[start]]; {
+		if len(text)-start > 8 && binary.LittleEndian.Uint64([]byte(text[start:start+8])) == s.zeros {
+			cells, start = append(cells, "0", "0", "0", "0"), start+8
+			continue
+		}
 		end := start
 		for !s.stops[text[end]] {
 			end++
