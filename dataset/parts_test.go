@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -124,6 +125,23 @@ func TestNamesSortNaturally(t *testing.T) {
 		sorted, ranks := sortNames(names, withoutNumber)
 		if !slices.Equal(sorted, want) || sorted[ranks[0]] != names[0] {
 			t.Errorf("got %q ...", sorted[:20])
+		}
+	})
+}
+
+func TestFolderOfManyFilesKeepsItsOrder(t *testing.T) {
+	files, checksum := map[string]string{}, sha256.New()
+	var want []string
+	for i := range 150 {
+		name, text := fmt.Sprintf("%03d.txt", i), fmt.Sprintf("cats and dogs %d", i)
+		files[name], want = text, append(want, text)
+		checksum.Write([]byte(name + "\x00" + text))
+	}
+	root := writeFiles(t, files)
+	withThreads(t, func(t *testing.T) {
+		labels := must(Read(t.Context(), root, nil)).Labels()
+		if !slices.Equal(labels.Texts, want) || labels.Source.SHA256 != fmt.Sprintf("%x", checksum.Sum(nil)) {
+			t.Errorf("got %q with the checksum %s", labels.Texts, labels.Source.SHA256)
 		}
 	})
 }

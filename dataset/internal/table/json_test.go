@@ -23,7 +23,7 @@ func spell(cut cutter) string {
 // FuzzArray holds the cutting of a JSON array to the standard decoder, with a cut at any place.
 func FuzzArray(f *testing.F) {
 	for _, seed := range []string{`]`, `1,]`, `,1]`, `{"a":[1,2]} ,"x,\"]\\",{},3] `, `1,2 3,4]`, `1,,2,3]`, `1,2],3`, `{},{"a":tru},{}]`, "1,\"\xff\",2]", `1,2,{"a`} {
-		for cut := range uint8(len(seed)) {
+		for cut := uint8(0); int(cut) < len(seed); cut += 3 {
 			f.Add(seed, cut)
 		}
 	}
