@@ -7,10 +7,12 @@ package main
 import (
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"strings"
 
@@ -31,13 +33,14 @@ func main() {
 	features := flag.Int("features", 0, "time each feature on generated input of this size, a fiftieth and ten times it, and exit; -inputs picks features")
 	shape := flag.String("shape", "tall", "of the input for -features: tall, wide or dense")
 	command := flag.Bool("command", true, "with -features, time the command as well as the library")
+	profile := flag.String("profile", "", "with -features, write a CPU profile to this file")
 	flag.Parse()
 	var err error
 	switch {
 	case *task != "":
 		err = runOwnTask(*task)
 	case *features > 0:
-		err = timeFeatures(*features, *shape, *inputs, *command)
+		err = profiled(*profile, func() error { return timeFeatures(*features, *shape, *inputs, *command) })
 	case flag.NArg() != 1:
 		flag.Usage()
 		os.Exit(2)
@@ -52,6 +55,19 @@ func main() {
 	if err != nil {
 		log.Fatal("bench: ", err)
 	}
+}
+
+func profiled(path string, work func() error) error {
+	if path == "" {
+		return work()
+	}
+	return writeFile(path, func(out io.Writer) error {
+		if err := pprof.StartCPUProfile(out); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+		return work()
+	})
 }
 
 func compare(pattern, peers string, names []string) error {
