@@ -124,6 +124,31 @@ func TestClassicReplaysScikitLearn(t *testing.T) {
 	}
 }
 
+// The shape spans several tiles both ways, and the shares of zeros lie on both sides of the switch to a dense layout.
+func TestMultiplicativeStepMatchesItsFormula(t *testing.T) {
+	const rows, cols, k = 205, 403, 3
+	uniform := func(rng *rand.Rand, _, _ int) float64 { return 0.1 + rng.Float64() }
+	w, h := cellsBy(rows, k, uniform), cellsBy(k, cols, uniform)
+	for _, c := range []struct{ beta, filled float64 }{{0, 1}, {1, 0.9}, {1, 0.1}, {1.5, 0.9}, {1.5, 0.1}} {
+		x := cellsBy(rows, cols, func(rng *rand.Rand, _, _ int) float64 { return max(0, c.filled-rng.Float64()) })
+		step := func(x, w, h mat.Matrix) *mat.Dense {
+			y := productOf(w, h)
+			var above, below, out mat.Dense
+			above.Apply(func(i, j int, v float64) float64 { return x.At(i, j) * math.Pow(v, c.beta-2) }, y)
+			below.Apply(func(_, _ int, v float64) float64 { return math.Pow(v, c.beta-1) }, y)
+			top, bottom := productOf(&above, h.T()), productOf(&below, h.T())
+			out.Apply(func(i, j int, v float64) float64 {
+				return v * math.Pow(top.At(i, j)/bottom.At(i, j), 1/(2-min(c.beta, 1)))
+			}, w)
+			return &out
+		}
+		wantW := step(x, w, h)
+		want := productOf(wantW, step(x.T(), h.T(), wantW.T()).T())
+		m := mustFit(x, Options{Loss: BetaDivergence, Beta: c.beta, Solver: Multiplicative, MaxIter: 1, Tol: -1, Start: &Factors{W: w, H: h}})
+		wantClose(t, fmt.Sprint(c), productOf(m.W(), m.H()), want, 1e-9)
+	}
+}
+
 // The small shape runs in double precision and the large one in single.
 func TestEveryLossFallsToItsTrueValue(t *testing.T) {
 	for name, opts := range everyLoss {

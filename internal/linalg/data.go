@@ -95,6 +95,9 @@ func densify[T Float](x *sparse.Matrix[float64], scale float64, threads int) (de
 	return dense, transposed
 }
 
+// IsDense reports whether the cells are held as a dense matrix.
+func (d *Data[T]) IsDense() bool { return d.X.panels == nil }
+
 // entriesBefore counts the stored cells of the rows before row i.
 func (o *Operand[T]) entriesBefore(i int) int {
 	if o.panels == nil {

@@ -17,8 +17,10 @@ const (
 // so that the caller uses each block while it is in cache. Blocks are grouped
 // into tasks by the data alone: sums kept per task do not depend on threads.
 type Pass[T Float] struct {
-	// Kernel, if set, takes the place of simd.Gather. It needs the Sparse layout.
+	// Kernel, if set, takes the place of simd.Gather on a sparse operand.
 	Kernel func(worker int, mode simd.Mode, dst simd.Matrix[T], x *sparse.Matrix[T], first int, src simd.Matrix[T])
+	// DenseKernel, if set, computes dst from the rows of a dense operand that start at first.
+	DenseKernel func(worker int, dst, x simd.Matrix[T], first int, src simd.Matrix[T])
 
 	x       *Operand[T]
 	threads int
@@ -103,6 +105,10 @@ func (p *Pass[T]) product(worker, lo, hi int, src simd.Matrix[T]) simd.Matrix[T]
 	dst := p.scratch[worker].Slice(0, hi-lo)
 	if p.x.panels != nil {
 		p.gather(worker, simd.Replace, dst, p.x.panels[0], lo, src)
+		return dst
+	}
+	if p.DenseKernel != nil {
+		p.DenseKernel(worker, dst, p.x.dense.Slice(lo, hi), lo, src)
 		return dst
 	}
 	// Take src in pieces that stay in the second-level cache.

@@ -93,7 +93,7 @@ func (f *Fitter) Baseline() float64 { return f.baseline }
 
 func newLayout[T simd.Float](f *Fitter, largestRank, threads int) *layout[T] {
 	p, storage := f.problem, linalg.Fastest
-	if p.Beta != Frobenius {
+	if p.Beta != Frobenius && p.Missing != nil { // a dense layout would take them for zeros
 		storage = linalg.Sparse
 	}
 	l := &layout[T]{Starter: linalg.Starter[T]{Data: linalg.NewData[T](p.X, f.scale, storage, threads), Scale: f.scale, Rank: largestRank}}

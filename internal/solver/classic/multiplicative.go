@@ -15,8 +15,8 @@ import (
 //
 //	W <- W * ((X * Y^(beta-2)) H' / (Y^(beta-1) H' + penalty))^exponent
 //
-// and likewise H. The numerator visits only non-zeros. So does everything under
-// KL and Frobenius; other losses visit each cell of Y, a tile at a time.
+// and likewise H. On sparse data the numerator visits only non-zeros, and under KL and
+// Frobenius so does everything else. The rest visits each cell of Y, a tile at a time.
 //
 // The loss of a pair of factors falls out of the next update of W, so that
 // update is made one step early and waits in next.
@@ -30,15 +30,15 @@ type multiplicative[T simd.Float] struct {
 	// Each holds a floor and an exponent for simd.Power.
 	numeratorPower, denominatorPower, stepPower simd.Constants[T]
 
-	logs    []float64 // per row of X: its logarithmic term of the loss
-	ones    []T
-	floors  simd.Matrix[T] // a block of floor, with zeros for padding
-	columns simd.Matrix[T] // the other factor transposed, for tiles of Y
-	tiles   []simd.Matrix[T]
+	logs        []float64 // per row of X: its logarithmic term of the loss
+	ones, zeros []T
+	floors      simd.Matrix[T] // a block of floor, with zeros for padding
+	columns     simd.Matrix[T] // the other factor transposed, for tiles of Y
+	tiles       []simd.Matrix[T]
 }
 
 const (
-	tileColumns = 96
+	tileColumns = 192
 	// numeratorCells is few enough that the gather finds in cache the rows that the dots fetched.
 	numeratorCells = 256
 )
@@ -67,14 +67,15 @@ func newMultiplicative[T simd.Float](p *pair[T], next *factor[T]) *multiplicativ
 	if beta != Frobenius {
 		p.w.tally.SumsOnly, p.h.tally.SumsOnly = !p.problem.Penalty.Any(), !p.problem.Penalty.Any()
 	}
-	if beta != Frobenius && beta != KL {
+	if beta != Frobenius && (beta != KL || p.dense) {
 		for range parallel.Threads(p.threads) {
 			s.tiles = append(s.tiles, simd.NewMatrix[T](simd.BlockRows[T](), tileColumns))
 		}
 		s.columns = simd.NewMatrix[T](p.k, max(p.w.kept.Rows, p.h.kept.Rows))
 	}
-	if beta == ItakuraSaito {
-		s.ones = slices.Repeat([]T{1}, numeratorCells+p.h.kept.Rows)
+	if beta != Frobenius && beta != KL {
+		longest := numeratorCells + max(p.w.kept.Rows, p.h.kept.Rows)
+		s.ones, s.zeros = slices.Repeat([]T{1}, longest), make([]T, longest)
 	}
 	s.updateW(s.w.kept, s.h.kept, 0, false)
 	return s
@@ -147,10 +148,20 @@ func dropBelow[T simd.Float](f simd.Matrix[T], least T, threads int) {
 func (s *multiplicative[T]) update(own *side[T], from, to, other *factor[T], momentum float64, wantLoss bool) float64 {
 	penalty := own.penalty.onRows(from.Moments, other.Moments)
 	push := &simd.Constants[T]{T(momentum), 0.5} // momentum may halve an entry at most
+	if s.tiles != nil {
+		simd.Transpose(s.columns.Columns(0, other.Rows), other.Matrix)
+	}
 	denominator := s.denominator(other)
 	if s.beta != Frobenius {
 		own.pass.Kernel = func(worker int, mode simd.Mode, dst simd.Matrix[T], x *sparse.Matrix[T], first int, src simd.Matrix[T]) {
 			s.numerator(worker, mode, dst, x, first, from.Slice(first, first+dst.Rows), src, wantLoss)
+		}
+		own.pass.DenseKernel = func(worker int, dst, x simd.Matrix[T], first int, src simd.Matrix[T]) {
+			s.throughTiles(worker, dst, from.Slice(first, first+dst.Rows), src, func(y simd.Matrix[T], column int) {
+				for i := range y.Rows {
+					s.reweigh(y.Row(i), x.Row(i)[column:][:y.Cols], first, wantLoss)
+				}
+			})
 		}
 	}
 	return own.run(to, other, func(b linalg.Block[T]) (loss float64) {
@@ -179,23 +190,24 @@ func (s *multiplicative[T]) numerator(worker int, mode simd.Mode, dst simd.Matri
 		hi = cachedRows(x, first, lo, dst.Rows)
 		y := simd.Dots(s.scratch[worker].cells, x, first+lo, rows.Slice(lo, hi), other)
 		s.scratch[worker].cells = y
-		values := x.Value[x.Start[first+lo]:x.Start[first+hi]]
-		if s.beta == KL {
-			simd.Ratio(y, values, &s.numeratorPower)
-			if wantLoss {
-				s.logs[first+lo] = simd.SumLog(values, y)
-			}
-		} else {
-			if wantLoss && s.beta == ItakuraSaito {
-				s.logs[first+lo] = simd.SumLog(s.ones[:len(y)], y)
-			}
-			simd.Power(y, y, &s.numeratorPower)
-			for p, v := range values {
-				y[p] *= v
-			}
-		}
+		s.reweigh(y, x.Value[x.Start[first+lo]:x.Start[first+hi]], first+lo, wantLoss)
 		simd.GatherValues(mode, dst.Slice(lo, hi), x, first+lo, y, other)
 	}
+}
+
+// reweigh turns some cells of Y into X * Y^(beta-2). If asked, it adds their logarithms to those of a row.
+func (s *multiplicative[T]) reweigh(y, x []T, row int, wantLoss bool) {
+	if s.beta == KL {
+		if simd.Ratio(y, x, &s.numeratorPower); wantLoss {
+			s.logs[row] += simd.SumLog(x, y)
+		}
+		return
+	}
+	if wantLoss && s.beta == ItakuraSaito {
+		s.logs[row] += simd.SumLog(s.ones[:len(y)], y)
+	}
+	simd.Power(y, y, &s.numeratorPower)
+	simd.MultiplyAbove(y, y, x, s.zeros)
 }
 
 // cachedRows returns where a run of about numeratorCells ends that starts at row lo. Rows count from first, and stop at end.
@@ -224,15 +236,19 @@ func (s *multiplicative[T]) denominator(other *factor[T]) func(worker int, dst, 
 		gram := linalg.Convert[T](other.GramMatrix(), 1, 1)
 		return func(_ int, dst, rows simd.Matrix[T]) { simd.Multiply(simd.Replace, dst, rows, gram) }
 	}
-	simd.Transpose(s.columns.Columns(0, other.Rows), other.Matrix)
 	return func(worker int, dst, rows simd.Matrix[T]) {
-		for lo, mode := 0, simd.Replace; lo < other.Rows; lo, mode = lo+tileColumns, simd.Add {
-			hi := min(other.Rows, lo+tileColumns)
-			tile := s.tiles[worker].Slice(0, rows.Rows).Columns(0, hi-lo)
-			simd.Multiply(simd.Replace, tile, rows, s.columns.Columns(lo, hi))
-			simd.Power(tile.Data, tile.Data, &s.denominatorPower)
-			simd.Multiply(mode, dst, tile, other.Slice(lo, hi))
-		}
+		s.throughTiles(worker, dst, rows, other.Matrix, func(y simd.Matrix[T], _ int) { simd.Power(y.Data, y.Data, &s.denominatorPower) })
+	}
+}
+
+// throughTiles sets dst to a function of Y times other. apply computes it in place, on the tile that starts at a column.
+func (s *multiplicative[T]) throughTiles(worker int, dst, rows, other simd.Matrix[T], apply func(y simd.Matrix[T], column int)) {
+	for lo, mode := 0, simd.Replace; lo < other.Rows; lo, mode = lo+tileColumns, simd.Add {
+		hi := min(other.Rows, lo+tileColumns)
+		tile := s.tiles[worker].Slice(0, rows.Rows).Columns(0, hi-lo)
+		simd.Multiply(simd.Replace, tile, rows, s.columns.Columns(lo, hi))
+		apply(tile, lo)
+		simd.Multiply(mode, dst, tile, other.Slice(lo, hi))
 	}
 }
 

@@ -39,6 +39,7 @@ type pair[T simd.Float] struct {
 	w, h       *side[T]
 	problem    Problem
 	scale      float64
+	dense      bool
 	k, threads int
 	momentum   solver.Momentum
 	objective  float64
@@ -72,7 +73,7 @@ func newPair[T simd.Float](f *Fitter, l *layout[T], w, h simd.Matrix[T], threads
 	penalty := f.problem.Penalty.scaled(f.scale, f.problem.Beta)
 	p := &pair[T]{
 		w: newSide(w, &l.Data.X, penalty), h: newSide(h, &l.Data.Transposed, penalty.transposed()),
-		problem: f.problem, scale: f.scale, k: k, threads: threads, objective: math.Inf(1),
+		problem: f.problem, scale: f.scale, dense: l.Data.IsDense(), k: k, threads: threads, objective: math.Inf(1),
 		scratch: newBlockScratch[T](k, threads),
 	}
 	if f.problem.Missing != nil {
