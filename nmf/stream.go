@@ -10,28 +10,11 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/linalg"
 	"github.com/nmfkit/nmfkit/internal/simd"
 	"github.com/nmfkit/nmfkit/internal/solver/classic"
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
-
-// Batches is a matrix that is read a block of rows at a time, several times
-// over. All blocks have the same terms. [dataset.Blocks] reads them from a file.
-type Batches interface {
-	Len() int
-	Block(i int) (*dataset.Matrix, error)
-}
-
-// BatchList is Batches that are already in memory.
-type BatchList []*dataset.Matrix
-
-// Len returns the number of blocks.
-func (l BatchList) Len() int { return len(l) }
-
-// Block returns block i, counted from 0.
-func (l BatchList) Block(i int) (*dataset.Matrix, error) { return l[i], nil }
 
 // Streamed describes all the rows that a model has seen, where it holds only a sample of them.
 type Streamed struct {
@@ -63,7 +46,7 @@ func (m *Model) Streamed() *Streamed {
 // labels, and so its top documents, are those of the sample: twice the first block's
 // rows, or up to 300 per topic if that is more. [Model.Transform] gives the weights of any block.
 func FitBatches(ctx context.Context, batches Batches, opts Options) (*Model, error) {
-	return fitStream(ctx, batches, opts, nil)
+	return fitStream(ctx, readAhead(batches, opts.Threads), opts, nil)
 }
 
 // Update returns m after it has also seen the rows of batches, which are put on
@@ -75,22 +58,9 @@ func (m *Model) Update(ctx context.Context, batches Batches, opts Options) (*Mod
 	settings.Solver, settings.Init, settings.Restarts, settings.Guides = DefaultSolver, DefaultInit, 0, nil
 	settings.MaxIter, settings.Tol, settings.Seed, settings.Threads, settings.Progress = opts.MaxIter, opts.Tol, opts.Seed, opts.Threads, opts.Progress
 	if batches != nil {
-		batches = onTermsOf{batches, m}
+		batches = onTermsOf{readAhead(batches, opts.Threads), m}
 	}
 	return fitStream(ctx, batches, settings, m)
-}
-
-type onTermsOf struct {
-	Batches
-	model *Model
-}
-
-func (b onTermsOf) Block(i int) (*dataset.Matrix, error) {
-	block, err := b.Batches.Block(i)
-	if err == nil {
-		block, _, err = b.model.onOwnTerms(block)
-	}
-	return block, err
 }
 
 func (o *Options) settleStream() error {

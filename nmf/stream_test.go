@@ -2,7 +2,10 @@ package nmf
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -124,4 +127,26 @@ func TestBatchesFindAFewHeavyRows(t *testing.T) {
 	if len(got.Warnings()) > 0 {
 		t.Errorf("topics that the sample lacks are not spare: %q", got.Warnings())
 	}
+}
+
+func TestReadingAheadChangesNothing(t *testing.T) {
+	path, table := filepath.Join(t.TempDir(), "counts.csv"), "document,term,count\n"
+	for i := range 300 {
+		table += fmt.Sprintf("d%d,t%d,%d\n", i/3, i*i%17, 1+i%4)
+	}
+	if err := os.WriteFile(path, []byte(table), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	blocks := succeed(dataset.OpenBlocks(t.Context(), path, nil, 7))
+	fit := func(threads int) (*Model, error) {
+		return FitBatches(t.Context(), blocks, Options{Rank: 3, Threads: threads})
+	}
+	if !mat.Equal(succeed(fit(1)).H(), succeed(fit(16)).H()) {
+		t.Error("16 threads give other bits")
+	}
+	if err := blocks.Close(); err != nil {
+		t.Fatal(err)
+	}
+	_, err := fit(16)
+	wantFailure(t, err, "batch 1")
 }

@@ -120,16 +120,17 @@ func (b *blockWork) addBand(total *Statistics, x *sparse.Matrix[float64]) {
 
 // columnCuts returns the columns that cut x into at most so many shares of about as many entries, a few to a row.
 func columnCuts(x *sparse.Matrix[float64], shares int) []int32 {
-	const sampled, perRow = 512, 4
-	sample := make([]int32, sampled)
+	const sampledPerShare, perRow = 64, 4
+	shares = min(shares, 1+len(x.Index)/(perRow*x.Rows))
+	sample := make([]int32, sampledPerShare*shares)
 	for i := range sample {
 		_, at := math.Modf(float64(i) * math.Phi) // even steps could fall in with the rows' length
 		sample[i] = x.Index[int(at*float64(len(x.Index)))]
 	}
 	slices.Sort(sample)
-	cuts := make([]int32, min(shares-1, len(x.Index)/(perRow*x.Rows)))
+	cuts := make([]int32, shares-1)
 	for i := range cuts {
-		cuts[i] = sample[(i+1)*sampled/(len(cuts)+1)]
+		cuts[i] = sample[(i+1)*sampledPerShare]
 	}
 	return cuts
 }
