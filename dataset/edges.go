@@ -21,7 +21,7 @@ import (
 type edgeRun struct {
 	assemble.Entries          // Row is the source and Col the target
 	times            []string // distinct, as written
-	when             []int32  // of each edge: its place in times, and later its period. nil without times.
+	when             []int32  // of each edge: its place in times, and later its period. Empty without times.
 }
 
 // readEdges gives each node a column, and a row in each period in which it has edges that start from it.

@@ -51,7 +51,7 @@ func (p *plan) addEdges(runs []edgeRun, edges int, starts []time.Time) error {
 func (r *edgeRows) each(run *edgeRun, visit func(bit uint, target int32, weight float64)) {
 	for e, source := range run.Row {
 		period := 0
-		if run.when != nil {
+		if len(run.when) > 0 {
 			if period = int(run.when[e]) - r.first; period < 0 || period >= r.periods {
 				continue
 			}

@@ -57,15 +57,11 @@ func TestRowsDependOnThoseInEarlierPieces(t *testing.T) {
 	withThreads(t, func(t *testing.T) {
 		for _, c := range cases {
 			t.Run(c.name, func(t *testing.T) {
-				m, err := c.read(t)
-				if c.fails != nil {
+				if m, err := c.read(t); c.fails != nil {
 					checkError(t, err, c.fails...)
-					return
-				}
-				if !strings.Contains(dump(must(m, err)), c.want) {
+				} else if checkRemark(t, must(m, err), c.remark); !strings.Contains(dump(m), c.want) {
 					t.Errorf("the matrix lacks %q", c.want)
 				}
-				checkRemark(t, m, c.remark)
 			})
 		}
 	})

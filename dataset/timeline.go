@@ -117,13 +117,14 @@ func (l Labels) TimeNames() []string {
 }
 
 func (l Labels) distinctTimes() []time.Time {
-	times := make([]time.Time, 0, len(l.Times))
-	for _, when := range l.Times {
-		if when = wallClock(when); len(times) == 0 || !when.Equal(times[len(times)-1]) {
-			times = append(times, when)
+	times := make([]time.Time, len(l.Times))
+	parallel.Ranges(0, len(times), rowsPerTask, func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			times[i] = wallClock(l.Times[i])
 		}
-	}
+	})
 	if !slices.IsSortedFunc(times, time.Time.Compare) {
+		times = slices.CompactFunc(times, time.Time.Equal)
 		sortInParallel(times, time.Time.Compare)
 	}
 	return slices.CompactFunc(times, time.Time.Equal)

@@ -13,7 +13,7 @@ import (
 type splitter struct {
 	separator rune
 	spelling  string    // of the separator
-	zeros     uint64    // four cells of them, which is most of a wide table
+	zeros     uint64    // four cells of 0, as most of a wide table is
 	stops     [256]bool // the bytes at which a bare cell may end
 	padding   [256]bool // the first bytes of the spaces that are dropped before a cell
 }

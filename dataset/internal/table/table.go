@@ -48,7 +48,7 @@ func (r Row) size() (n int) {
 // A source returns the next record, or io.EOF. It may reuse the slice of cells.
 type source func() (Row, error)
 
-// Table is a header and the rows below it.
+// Table is a header and the rows below it, which [Table.Cut] hands out in pieces.
 type Table struct {
 	Header   []string // trimmed, and one for each cell of a row
 	Named    bool     // false if there was no header
