@@ -2,17 +2,40 @@ package simd
 
 import "math"
 
-// logTable holds sqrt(1/2), 1, ln 2 and the series of 2 atanh.
-var logTable = [...]float32{math.Sqrt2 / 2, 1, math.Ln2, 2, 2.0 / 3, 2.0 / 5, 2.0 / 7}
+// table holds a function's constants in each precision.
+type table struct {
+	single []float32
+	double []float64
+}
 
-const ln2 = math.Ln2
+func addressIn[T Float](t *table) *byte {
+	if sizeOf[T]() == 4 {
+		return address(t.single)
+	}
+	return address(t.double)
+}
 
-// powerTable holds a number whose last bit is worth one, the series of 2^z from
-// its sixth term down, the range of z, and 1/ln 2.
-var powerTable = [...]float32{
-	3 << 22,
-	ln2 * ln2 * ln2 * ln2 * ln2 * ln2 / 720, ln2 * ln2 * ln2 * ln2 * ln2 / 120, ln2 * ln2 * ln2 * ln2 / 24, ln2 * ln2 * ln2 / 6, ln2 * ln2 / 2, ln2, 1,
-	-125, 125, 1 / ln2,
+// logTable holds about sqrt(1/2), with no bit set past the top 32; the bits of the sign and exponent;
+// a number whose 32nd bit is worth one; 1; ln 2; and the series of 2 atanh, from its highest term down.
+var logTable = table{
+	[]float32{math.Sqrt2 / 2, float32(math.Inf(-1)), 3 << 22, 1, math.Ln2, 2.0 / 7, 2.0 / 5, 2.0 / 3, 2},
+	[]float64{0x1.6a09ep-1, math.Inf(-1), 3 << 19, 1, math.Ln2, 2.0 / 19, 2.0 / 17, 2.0 / 15, 2.0 / 13, 2.0 / 11, 2.0 / 9, 2.0 / 7, 2.0 / 5, 2.0 / 3, 2},
+}
+
+// powerTable holds a number whose last bit is worth one; the range of exponents; 1/ln 2; and a polynomial for 2^z
+// within 1/2 of zero, from its highest term down. In single precision that is the nearest quintic, right to 1e-7.
+var powerTable = table{
+	[]float32{3 << 22, -86, 86, 1 / math.Ln2, 0.00132647291, 0.00967151264, 0.0555073374, 0.240222421, 0.693146978, 1},
+	append([]float64{3 << 51, -707, 707, 1 / math.Ln2}, seriesOfPowerOfTwo(12)...),
+}
+
+func seriesOfPowerOfTwo(degree int) []float64 {
+	terms := make([]float64, degree+1)
+	terms[degree] = 1
+	for n := 1; n <= degree; n++ {
+		terms[degree-n] = terms[degree-n+1] * math.Ln2 / float64(n)
+	}
+	return terms
 }
 
 // SumLog returns the sum of x log y. Each y must be positive and finite, or have x zero.
@@ -22,7 +45,7 @@ func SumLog[T Float](x, y []T) float64 {
 	done := grouped[T](asm.sumLog != nil, len(x))
 	sum := 0.0
 	for i := 0; i < done; i += sumRun {
-		sum += asm.sumLog(address(x[i:]), address(y[i:]), address(logTable[:]), min(sumRun, done-i))
+		sum += asm.sumLog(address(x[i:]), address(y[i:]), addressIn[T](&logTable), min(sumRun, done-i))
 	}
 	for i := done; i < len(x); i++ {
 		if y[i] > 0 {
@@ -38,7 +61,7 @@ func Power[T Float](dst, y []T, c *Constants[T]) {
 	asm := native[T]()
 	done := grouped[T](asm.power != nil, len(dst))
 	if done > 0 {
-		asm.power(address(dst), address(y), address(c[:]), address(logTable[:]), address(powerTable[:]), done)
+		asm.power(address(dst), address(y), address(c[:]), addressIn[T](&logTable), addressIn[T](&powerTable), done)
 	}
 	floor, exponent := c[0], float64(c[1])
 	for i := done; i < len(dst); i++ {

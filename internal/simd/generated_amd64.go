@@ -37,6 +37,8 @@ var avx2 = instructionSet{
 		multiplyAbove: multiplyAbove64AVX2,
 		ratio:         ratio64AVX2,
 		dot:           dot64AVX2,
+		sumLog:        sumLog64AVX2,
+		power:         power64AVX2,
 		advance:       advance64AVX2,
 	},
 }
@@ -74,6 +76,8 @@ var avx512 = instructionSet{
 		multiplyAbove: multiplyAbove64AVX512,
 		ratio:         ratio64AVX512,
 		dot:           dot64AVX512,
+		sumLog:        sumLog64AVX512,
+		power:         power64AVX512,
 		advance:       advance64AVX512,
 	},
 }
@@ -151,6 +155,12 @@ func ratio64AVX2(y, x, constants *byte, n int)
 func dot64AVX2(x, y *byte, n int) float64
 
 //go:noescape
+func sumLog64AVX2(x, y, logTable *byte, n int) float64
+
+//go:noescape
+func power64AVX2(dst, y, constants, logTable, powerTable *byte, n int)
+
+//go:noescape
 func advance64AVX2(dst, x, y, scale, floor, constants *byte, n int)
 
 //go:noescape
@@ -224,6 +234,12 @@ func ratio64AVX512(y, x, constants *byte, n int)
 
 //go:noescape
 func dot64AVX512(x, y *byte, n int) float64
+
+//go:noescape
+func sumLog64AVX512(x, y, logTable *byte, n int) float64
+
+//go:noescape
+func power64AVX512(dst, y, constants, logTable, powerTable *byte, n int)
 
 //go:noescape
 func advance64AVX512(dst, x, y, scale, floor, constants *byte, n int)

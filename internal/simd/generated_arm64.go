@@ -37,6 +37,8 @@ var neon = instructionSet{
 		multiplyAbove: multiplyAbove64NEON,
 		ratio:         ratio64NEON,
 		dot:           dot64NEON,
+		sumLog:        sumLog64NEON,
+		power:         power64NEON,
 		advance:       advance64NEON,
 	},
 }
@@ -112,6 +114,12 @@ func ratio64NEON(y, x, constants *byte, n int)
 
 //go:noescape
 func dot64NEON(x, y *byte, n int) float64
+
+//go:noescape
+func sumLog64NEON(x, y, logTable *byte, n int) float64
+
+//go:noescape
+func power64NEON(dst, y, constants, logTable, powerTable *byte, n int)
 
 //go:noescape
 func advance64NEON(dst, x, y, scale, floor, constants *byte, n int)

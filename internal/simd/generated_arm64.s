@@ -4880,143 +4880,190 @@ test2:
 // func sumLog32NEON(x, y, logTable *byte, n int) float64
 TEXT ·sumLog32NEON(SB), NOSPLIT, $0-40
 	MOVD x+0(FP), R1
-	MOVD y+8(FP), R2
-	MOVD logTable+16(FP), R3
-	VLD1R (R3), [V5.S4]
-	ADD $4, R3, R0
-	VLD1R (R0), [V6.S4]
+	MOVD logTable+16(FP), R2
 	WORD $0x6e201c00 // EOR v0 v0 v0
+	MOVD y+8(FP), R3
 	MOVD n+24(FP), R4
 	B test2
 
 loop1:
-	FMOVQ 0(R2), F1
-	WORD $0x6ea58422 // SUB v2 v1 v5
-	WORD $0x4f290442 // SSHR #23 v2 v2
-	VSHL $23, V2.S4, V3.S4
-	WORD $0x6ea38421 // SUB v1 v1 v3
-	WORD $0x4e21d842 // SCVTF v2 v2
-	WORD $0x4e26d423 // FADD v3 v1 v6
-	WORD $0x4ea6d421 // FSUB v1 v1 v6
-	WORD $0x6e23fc21 // FDIV v1 v1 v3
-	WORD $0x6e21dc24 // FMUL v4 v1 v1
-	ADD $8, R3, R0
-	VLD1R (R0), [V3.S4]
-	WORD $0x6e23dc42 // FMUL v2 v2 v3
-	ADD $12, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
-	WORD $0x6e24dc21 // FMUL v1 v1 v4
-	ADD $16, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
-	WORD $0x6e24dc21 // FMUL v1 v1 v4
-	ADD $20, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
-	WORD $0x6e24dc21 // FMUL v1 v1 v4
-	ADD $24, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
+	FMOVQ 0(R3), F1
+	FMOVQ 16(R3), F2
+	FMOVQ 32(R3), F3
+	FMOVQ 48(R3), F4
+	VLD1R (R2), [V17.S4]
+	WORD $0x6eb18425 // SUB v5 v1 v17
+	WORD $0x6eb18446 // SUB v6 v2 v17
+	WORD $0x6eb18467 // SUB v7 v3 v17
+	WORD $0x6eb18488 // SUB v8 v4 v17
+	ADD $4, R2, R0
+	VLD1R (R0), [V17.S4]
+	WORD $0x4e311ca5 // AND v5 v5 v17
+	WORD $0x4e311cc6 // AND v6 v6 v17
+	WORD $0x4e311ce7 // AND v7 v7 v17
+	WORD $0x4e311d08 // AND v8 v8 v17
+	WORD $0x6ea58421 // SUB v1 v1 v5
+	WORD $0x6ea68442 // SUB v2 v2 v6
+	WORD $0x6ea78463 // SUB v3 v3 v7
+	WORD $0x6ea88484 // SUB v4 v4 v8
+	ADD $12, R2, R0
+	VLD1R (R0), [V17.S4]
+	WORD $0x4e31d42d // FADD v13 v1 v17
+	WORD $0x4e31d44e // FADD v14 v2 v17
+	WORD $0x4e31d46f // FADD v15 v3 v17
+	WORD $0x4e31d490 // FADD v16 v4 v17
+	WORD $0x4eb1d421 // FSUB v1 v1 v17
+	WORD $0x4eb1d442 // FSUB v2 v2 v17
+	WORD $0x4eb1d463 // FSUB v3 v3 v17
+	WORD $0x4eb1d484 // FSUB v4 v4 v17
+	WORD $0x6e2dfc21 // FDIV v1 v1 v13
+	WORD $0x6e2efc42 // FDIV v2 v2 v14
+	WORD $0x6e2ffc63 // FDIV v3 v3 v15
+	WORD $0x6e30fc84 // FDIV v4 v4 v16
+	WORD $0x4f2904a5 // SSHR #23 v5 v5
+	WORD $0x4f2904c6 // SSHR #23 v6 v6
+	WORD $0x4f2904e7 // SSHR #23 v7 v7
+	WORD $0x4f290508 // SSHR #23 v8 v8
+	ADD $8, R2, R0
+	VLD1R (R0), [V17.S4]
+	WORD $0x4eb184a5 // ADD v5 v5 v17
+	WORD $0x4eb184c6 // ADD v6 v6 v17
+	WORD $0x4eb184e7 // ADD v7 v7 v17
+	WORD $0x4eb18508 // ADD v8 v8 v17
+	WORD $0x4eb1d4a5 // FSUB v5 v5 v17
+	WORD $0x4eb1d4c6 // FSUB v6 v6 v17
+	WORD $0x4eb1d4e7 // FSUB v7 v7 v17
+	WORD $0x4eb1d508 // FSUB v8 v8 v17
+	ADD $16, R2, R0
+	VLD1R (R0), [V17.S4]
+	WORD $0x6e31dca5 // FMUL v5 v5 v17
+	WORD $0x6e31dcc6 // FMUL v6 v6 v17
+	WORD $0x6e31dce7 // FMUL v7 v7 v17
+	WORD $0x6e31dd08 // FMUL v8 v8 v17
+	WORD $0x6e21dc29 // FMUL v9 v1 v1
+	WORD $0x6e22dc4a // FMUL v10 v2 v2
+	WORD $0x6e23dc6b // FMUL v11 v3 v3
+	WORD $0x6e24dc8c // FMUL v12 v4 v4
+	ADD $20, R2, R0
+	VLD1R (R0), [V13.S4]
+	ADD $20, R2, R0
+	VLD1R (R0), [V14.S4]
+	ADD $20, R2, R0
+	VLD1R (R0), [V15.S4]
+	ADD $20, R2, R0
+	VLD1R (R0), [V16.S4]
+	ADD $24, R2, R0
+	VLD1R (R0), [V17.S4]
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V9.S4, V13.S4, V31.S4
+	WORD $0x4ebf1fed // ORR v13 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V10.S4, V14.S4, V31.S4
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V11.S4, V15.S4, V31.S4
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V12.S4, V16.S4, V31.S4
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	ADD $28, R2, R0
+	VLD1R (R0), [V17.S4]
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V9.S4, V13.S4, V31.S4
+	WORD $0x4ebf1fed // ORR v13 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V10.S4, V14.S4, V31.S4
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V11.S4, V15.S4, V31.S4
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V12.S4, V16.S4, V31.S4
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	ADD $32, R2, R0
+	VLD1R (R0), [V17.S4]
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V9.S4, V13.S4, V31.S4
+	WORD $0x4ebf1fed // ORR v13 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V10.S4, V14.S4, V31.S4
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V11.S4, V15.S4, V31.S4
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V12.S4, V16.S4, V31.S4
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	VFMLA V1.S4, V13.S4, V5.S4
+	VFMLA V2.S4, V14.S4, V6.S4
+	VFMLA V3.S4, V15.S4, V7.S4
+	VFMLA V4.S4, V16.S4, V8.S4
 	FMOVQ 0(R1), F31
-	VFMLA V31.S4, V2.S4, V0.S4
-	FMOVQ 16(R2), F1
-	WORD $0x6ea58422 // SUB v2 v1 v5
-	WORD $0x4f290442 // SSHR #23 v2 v2
-	VSHL $23, V2.S4, V3.S4
-	WORD $0x6ea38421 // SUB v1 v1 v3
-	WORD $0x4e21d842 // SCVTF v2 v2
-	WORD $0x4e26d423 // FADD v3 v1 v6
-	WORD $0x4ea6d421 // FSUB v1 v1 v6
-	WORD $0x6e23fc21 // FDIV v1 v1 v3
-	WORD $0x6e21dc24 // FMUL v4 v1 v1
-	ADD $8, R3, R0
-	VLD1R (R0), [V3.S4]
-	WORD $0x6e23dc42 // FMUL v2 v2 v3
-	ADD $12, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
-	WORD $0x6e24dc21 // FMUL v1 v1 v4
-	ADD $16, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
-	WORD $0x6e24dc21 // FMUL v1 v1 v4
-	ADD $20, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
-	WORD $0x6e24dc21 // FMUL v1 v1 v4
-	ADD $24, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
+	VFMLA V31.S4, V5.S4, V0.S4
 	FMOVQ 16(R1), F31
-	VFMLA V31.S4, V2.S4, V0.S4
-	FMOVQ 32(R2), F1
-	WORD $0x6ea58422 // SUB v2 v1 v5
-	WORD $0x4f290442 // SSHR #23 v2 v2
-	VSHL $23, V2.S4, V3.S4
-	WORD $0x6ea38421 // SUB v1 v1 v3
-	WORD $0x4e21d842 // SCVTF v2 v2
-	WORD $0x4e26d423 // FADD v3 v1 v6
-	WORD $0x4ea6d421 // FSUB v1 v1 v6
-	WORD $0x6e23fc21 // FDIV v1 v1 v3
-	WORD $0x6e21dc24 // FMUL v4 v1 v1
-	ADD $8, R3, R0
-	VLD1R (R0), [V3.S4]
-	WORD $0x6e23dc42 // FMUL v2 v2 v3
-	ADD $12, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
-	WORD $0x6e24dc21 // FMUL v1 v1 v4
-	ADD $16, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
-	WORD $0x6e24dc21 // FMUL v1 v1 v4
-	ADD $20, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
-	WORD $0x6e24dc21 // FMUL v1 v1 v4
-	ADD $24, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
+	VFMLA V31.S4, V6.S4, V0.S4
 	FMOVQ 32(R1), F31
-	VFMLA V31.S4, V2.S4, V0.S4
-	FMOVQ 48(R2), F1
-	WORD $0x6ea58422 // SUB v2 v1 v5
-	WORD $0x4f290442 // SSHR #23 v2 v2
-	VSHL $23, V2.S4, V3.S4
-	WORD $0x6ea38421 // SUB v1 v1 v3
-	WORD $0x4e21d842 // SCVTF v2 v2
-	WORD $0x4e26d423 // FADD v3 v1 v6
-	WORD $0x4ea6d421 // FSUB v1 v1 v6
-	WORD $0x6e23fc21 // FDIV v1 v1 v3
-	WORD $0x6e21dc24 // FMUL v4 v1 v1
-	ADD $8, R3, R0
-	VLD1R (R0), [V3.S4]
-	WORD $0x6e23dc42 // FMUL v2 v2 v3
-	ADD $12, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
-	WORD $0x6e24dc21 // FMUL v1 v1 v4
-	ADD $16, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
-	WORD $0x6e24dc21 // FMUL v1 v1 v4
-	ADD $20, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
-	WORD $0x6e24dc21 // FMUL v1 v1 v4
-	ADD $24, R3, R0
-	VLD1R (R0), [V3.S4]
-	VFMLA V3.S4, V1.S4, V2.S4
+	VFMLA V31.S4, V7.S4, V0.S4
 	FMOVQ 48(R1), F31
-	VFMLA V31.S4, V2.S4, V0.S4
+	VFMLA V31.S4, V8.S4, V0.S4
+	ADD $64, R3
 	ADD $64, R1
-	ADD $64, R2
 	ADD $-16, R4
 
 test2:
 	CMP $16, R4
 	BGE loop1
+	B test4
+
+loop3:
+	FMOVQ 0(R3), F1
+	VLD1R (R2), [V5.S4]
+	WORD $0x6ea58422 // SUB v2 v1 v5
+	ADD $4, R2, R0
+	VLD1R (R0), [V5.S4]
+	WORD $0x4e251c42 // AND v2 v2 v5
+	WORD $0x6ea28421 // SUB v1 v1 v2
+	ADD $12, R2, R0
+	VLD1R (R0), [V5.S4]
+	WORD $0x4e25d424 // FADD v4 v1 v5
+	WORD $0x4ea5d421 // FSUB v1 v1 v5
+	WORD $0x6e24fc21 // FDIV v1 v1 v4
+	WORD $0x4f290442 // SSHR #23 v2 v2
+	ADD $8, R2, R0
+	VLD1R (R0), [V5.S4]
+	WORD $0x4ea58442 // ADD v2 v2 v5
+	WORD $0x4ea5d442 // FSUB v2 v2 v5
+	ADD $16, R2, R0
+	VLD1R (R0), [V5.S4]
+	WORD $0x6e25dc42 // FMUL v2 v2 v5
+	WORD $0x6e21dc23 // FMUL v3 v1 v1
+	ADD $20, R2, R0
+	VLD1R (R0), [V4.S4]
+	ADD $24, R2, R0
+	VLD1R (R0), [V5.S4]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V3.S4, V4.S4, V31.S4
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	ADD $28, R2, R0
+	VLD1R (R0), [V5.S4]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V3.S4, V4.S4, V31.S4
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	ADD $32, R2, R0
+	VLD1R (R0), [V5.S4]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V3.S4, V4.S4, V31.S4
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	VFMLA V1.S4, V4.S4, V2.S4
+	FMOVQ 0(R1), F31
+	VFMLA V31.S4, V2.S4, V0.S4
+	ADD $16, R3
+	ADD $16, R1
+	ADD $-4, R4
+
+test4:
+	CMP $4, R4
+	BGE loop3
 	WORD $0x6e20d400 // FADDP v0 v0 v0
 	WORD $0x6e20d400 // FADDP v0 v0 v0
 	FCVTSD F0, F0
@@ -5026,270 +5073,358 @@ test2:
 // func power32NEON(dst, y, constants, logTable, powerTable *byte, n int)
 TEXT ·power32NEON(SB), NOSPLIT, $0-48
 	MOVD dst+0(FP), R1
-	MOVD y+8(FP), R2
-	MOVD constants+16(FP), R3
+	MOVD constants+16(FP), R2
+	MOVD logTable+24(FP), R3
 	MOVD powerTable+32(FP), R4
-	VLD1R (R3), [V0.S4]
-	ADD $4, R3, R0
+	VLD1R (R2), [V0.S4]
+	ADD $4, R2, R0
 	VLD1R (R0), [V1.S4]
-	ADD $32, R4, R0
-	VLD1R (R0), [V2.S4]
-	ADD $36, R4, R0
-	VLD1R (R0), [V3.S4]
-	ADD $40, R4, R0
-	VLD1R (R0), [V4.S4]
-	WORD $0x6e24dc21 // FMUL v1 v1 v4
-	MOVD logTable+24(FP), R5
-	VLD1R (R5), [V9.S4]
-	ADD $4, R5, R0
-	VLD1R (R0), [V10.S4]
+	MOVD y+8(FP), R5
 	MOVD n+40(FP), R6
 	B test2
 
 loop1:
-	FMOVQ 0(R2), F5
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	WORD $0x4e20f442 // FMAX v2 v2 v0
+	WORD $0x4e20f463 // FMAX v3 v3 v0
+	WORD $0x4e20f484 // FMAX v4 v4 v0
 	WORD $0x4e20f4a5 // FMAX v5 v5 v0
-	WORD $0x6ea984a6 // SUB v6 v5 v9
+	VLD1R (R3), [V18.S4]
+	WORD $0x6eb28446 // SUB v6 v2 v18
+	WORD $0x6eb28467 // SUB v7 v3 v18
+	WORD $0x6eb28488 // SUB v8 v4 v18
+	WORD $0x6eb284a9 // SUB v9 v5 v18
+	ADD $4, R3, R0
+	VLD1R (R0), [V18.S4]
+	WORD $0x4e321cc6 // AND v6 v6 v18
+	WORD $0x4e321ce7 // AND v7 v7 v18
+	WORD $0x4e321d08 // AND v8 v8 v18
+	WORD $0x4e321d29 // AND v9 v9 v18
+	WORD $0x6ea68442 // SUB v2 v2 v6
+	WORD $0x6ea78463 // SUB v3 v3 v7
+	WORD $0x6ea88484 // SUB v4 v4 v8
+	WORD $0x6ea984a5 // SUB v5 v5 v9
+	ADD $12, R3, R0
+	VLD1R (R0), [V18.S4]
+	WORD $0x4e32d44e // FADD v14 v2 v18
+	WORD $0x4e32d46f // FADD v15 v3 v18
+	WORD $0x4e32d490 // FADD v16 v4 v18
+	WORD $0x4e32d4b1 // FADD v17 v5 v18
+	WORD $0x4eb2d442 // FSUB v2 v2 v18
+	WORD $0x4eb2d463 // FSUB v3 v3 v18
+	WORD $0x4eb2d484 // FSUB v4 v4 v18
+	WORD $0x4eb2d4a5 // FSUB v5 v5 v18
+	WORD $0x6e2efc42 // FDIV v2 v2 v14
+	WORD $0x6e2ffc63 // FDIV v3 v3 v15
+	WORD $0x6e30fc84 // FDIV v4 v4 v16
+	WORD $0x6e31fca5 // FDIV v5 v5 v17
 	WORD $0x4f2904c6 // SSHR #23 v6 v6
-	VSHL $23, V6.S4, V7.S4
-	WORD $0x6ea784a5 // SUB v5 v5 v7
-	WORD $0x4e21d8c6 // SCVTF v6 v6
-	WORD $0x4e2ad4a7 // FADD v7 v5 v10
-	WORD $0x4eaad4a5 // FSUB v5 v5 v10
-	WORD $0x6e27fca5 // FDIV v5 v5 v7
-	WORD $0x6e25dca8 // FMUL v8 v5 v5
-	ADD $8, R5, R0
-	VLD1R (R0), [V7.S4]
-	WORD $0x6e27dcc6 // FMUL v6 v6 v7
-	ADD $12, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e28dca5 // FMUL v5 v5 v8
-	ADD $16, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e28dca5 // FMUL v5 v5 v8
-	ADD $20, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e28dca5 // FMUL v5 v5 v8
-	ADD $24, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e21dcc6 // FMUL v6 v6 v1
-	WORD $0x4e22f4c6 // FMAX v6 v6 v2
-	WORD $0x4ea3f4c6 // FMIN v6 v6 v3
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28d4c5 // FADD v5 v6 v8
-	WORD $0x4ea8d4a7 // FSUB v7 v5 v8
-	WORD $0x4ea7d4c6 // FSUB v6 v6 v7
-	VSHL $23, V5.S4, V5.S4
+	WORD $0x4f2904e7 // SSHR #23 v7 v7
+	WORD $0x4f290508 // SSHR #23 v8 v8
+	WORD $0x4f290529 // SSHR #23 v9 v9
+	ADD $8, R3, R0
+	VLD1R (R0), [V18.S4]
+	WORD $0x4eb284c6 // ADD v6 v6 v18
+	WORD $0x4eb284e7 // ADD v7 v7 v18
+	WORD $0x4eb28508 // ADD v8 v8 v18
+	WORD $0x4eb28529 // ADD v9 v9 v18
+	WORD $0x4eb2d4c6 // FSUB v6 v6 v18
+	WORD $0x4eb2d4e7 // FSUB v7 v7 v18
+	WORD $0x4eb2d508 // FSUB v8 v8 v18
+	WORD $0x4eb2d529 // FSUB v9 v9 v18
+	ADD $16, R3, R0
+	VLD1R (R0), [V18.S4]
+	WORD $0x6e32dcc6 // FMUL v6 v6 v18
+	WORD $0x6e32dce7 // FMUL v7 v7 v18
+	WORD $0x6e32dd08 // FMUL v8 v8 v18
+	WORD $0x6e32dd29 // FMUL v9 v9 v18
+	WORD $0x6e22dc4a // FMUL v10 v2 v2
+	WORD $0x6e23dc6b // FMUL v11 v3 v3
+	WORD $0x6e24dc8c // FMUL v12 v4 v4
+	WORD $0x6e25dcad // FMUL v13 v5 v5
+	ADD $20, R3, R0
+	VLD1R (R0), [V14.S4]
+	ADD $20, R3, R0
+	VLD1R (R0), [V15.S4]
+	ADD $20, R3, R0
+	VLD1R (R0), [V16.S4]
+	ADD $20, R3, R0
+	VLD1R (R0), [V17.S4]
+	ADD $24, R3, R0
+	VLD1R (R0), [V18.S4]
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V10.S4, V14.S4, V31.S4
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V11.S4, V15.S4, V31.S4
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V12.S4, V16.S4, V31.S4
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V13.S4, V17.S4, V31.S4
+	WORD $0x4ebf1ff1 // ORR v17 v31 v31
+	ADD $28, R3, R0
+	VLD1R (R0), [V18.S4]
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V10.S4, V14.S4, V31.S4
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V11.S4, V15.S4, V31.S4
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V12.S4, V16.S4, V31.S4
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V13.S4, V17.S4, V31.S4
+	WORD $0x4ebf1ff1 // ORR v17 v31 v31
+	ADD $32, R3, R0
+	VLD1R (R0), [V18.S4]
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V10.S4, V14.S4, V31.S4
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V11.S4, V15.S4, V31.S4
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V12.S4, V16.S4, V31.S4
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V13.S4, V17.S4, V31.S4
+	WORD $0x4ebf1ff1 // ORR v17 v31 v31
+	VFMLA V2.S4, V14.S4, V6.S4
+	VFMLA V3.S4, V15.S4, V7.S4
+	VFMLA V4.S4, V16.S4, V8.S4
+	VFMLA V5.S4, V17.S4, V9.S4
+	WORD $0x6e21dcc2 // FMUL v2 v6 v1
+	WORD $0x6e21dce3 // FMUL v3 v7 v1
+	WORD $0x6e21dd04 // FMUL v4 v8 v1
+	WORD $0x6e21dd25 // FMUL v5 v9 v1
 	ADD $4, R4, R0
-	VLD1R (R0), [V7.S4]
+	VLD1R (R0), [V6.S4]
+	WORD $0x4e26f442 // FMAX v2 v2 v6
+	WORD $0x4e26f463 // FMAX v3 v3 v6
+	WORD $0x4e26f484 // FMAX v4 v4 v6
+	WORD $0x4e26f4a5 // FMAX v5 v5 v6
 	ADD $8, R4, R0
-	VLD1R (R0), [V8.S4]
-	VFMLA V6.S4, V7.S4, V8.S4
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea6f442 // FMIN v2 v2 v6
+	WORD $0x4ea6f463 // FMIN v3 v3 v6
+	WORD $0x4ea6f484 // FMIN v4 v4 v6
+	WORD $0x4ea6f4a5 // FMIN v5 v5 v6
 	ADD $12, R4, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V6.S4, V8.S4, V7.S4
+	VLD1R (R0), [V14.S4]
+	VLD1R (R4), [V6.S4]
+	VFMLA V14.S4, V2.S4, V6.S4
+	VLD1R (R4), [V7.S4]
+	VFMLA V14.S4, V3.S4, V7.S4
+	VLD1R (R4), [V8.S4]
+	VFMLA V14.S4, V4.S4, V8.S4
+	VLD1R (R4), [V9.S4]
+	VFMLA V14.S4, V5.S4, V9.S4
+	VLD1R (R4), [V13.S4]
+	WORD $0x4ea6d5aa // FSUB v10 v13 v6
+	WORD $0x4ea7d5ab // FSUB v11 v13 v7
+	WORD $0x4ea8d5ac // FSUB v12 v13 v8
+	WORD $0x4ea9d5ad // FSUB v13 v13 v9
+	VFMLA V14.S4, V2.S4, V10.S4
+	VSHL $23, V6.S4, V6.S4
+	VFMLA V14.S4, V3.S4, V11.S4
+	VSHL $23, V7.S4, V7.S4
+	VFMLA V14.S4, V4.S4, V12.S4
+	VSHL $23, V8.S4, V8.S4
+	VFMLA V14.S4, V5.S4, V13.S4
+	VSHL $23, V9.S4, V9.S4
 	ADD $16, R4, R0
-	VLD1R (R0), [V8.S4]
-	VFMLA V6.S4, V7.S4, V8.S4
+	VLD1R (R0), [V2.S4]
+	ADD $16, R4, R0
+	VLD1R (R0), [V3.S4]
+	ADD $16, R4, R0
+	VLD1R (R0), [V4.S4]
+	ADD $16, R4, R0
+	VLD1R (R0), [V5.S4]
 	ADD $20, R4, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V6.S4, V8.S4, V7.S4
+	VLD1R (R0), [V14.S4]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.S4, V2.S4, V31.S4
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.S4, V4.S4, V31.S4
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.S4, V5.S4, V31.S4
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
 	ADD $24, R4, R0
-	VLD1R (R0), [V8.S4]
-	VFMLA V6.S4, V7.S4, V8.S4
+	VLD1R (R0), [V14.S4]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.S4, V2.S4, V31.S4
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.S4, V4.S4, V31.S4
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.S4, V5.S4, V31.S4
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
 	ADD $28, R4, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V6.S4, V8.S4, V7.S4
-	WORD $0x4ea584e6 // ADD v6 v7 v5
+	VLD1R (R0), [V14.S4]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.S4, V2.S4, V31.S4
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.S4, V4.S4, V31.S4
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.S4, V5.S4, V31.S4
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $32, R4, R0
+	VLD1R (R0), [V14.S4]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.S4, V2.S4, V31.S4
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.S4, V4.S4, V31.S4
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.S4, V5.S4, V31.S4
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $36, R4, R0
+	VLD1R (R0), [V14.S4]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.S4, V2.S4, V31.S4
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.S4, V4.S4, V31.S4
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.S4, V5.S4, V31.S4
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	WORD $0x4ea68446 // ADD v6 v2 v6
+	WORD $0x4ea78467 // ADD v7 v3 v7
+	WORD $0x4ea88488 // ADD v8 v4 v8
+	WORD $0x4ea984a9 // ADD v9 v5 v9
 	FMOVQ F6, 0(R1)
-	FMOVQ 16(R2), F5
-	WORD $0x4e20f4a5 // FMAX v5 v5 v0
-	WORD $0x6ea984a6 // SUB v6 v5 v9
-	WORD $0x4f2904c6 // SSHR #23 v6 v6
-	VSHL $23, V6.S4, V7.S4
-	WORD $0x6ea784a5 // SUB v5 v5 v7
-	WORD $0x4e21d8c6 // SCVTF v6 v6
-	WORD $0x4e2ad4a7 // FADD v7 v5 v10
-	WORD $0x4eaad4a5 // FSUB v5 v5 v10
-	WORD $0x6e27fca5 // FDIV v5 v5 v7
-	WORD $0x6e25dca8 // FMUL v8 v5 v5
-	ADD $8, R5, R0
-	VLD1R (R0), [V7.S4]
-	WORD $0x6e27dcc6 // FMUL v6 v6 v7
-	ADD $12, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e28dca5 // FMUL v5 v5 v8
-	ADD $16, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e28dca5 // FMUL v5 v5 v8
-	ADD $20, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e28dca5 // FMUL v5 v5 v8
-	ADD $24, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e21dcc6 // FMUL v6 v6 v1
-	WORD $0x4e22f4c6 // FMAX v6 v6 v2
-	WORD $0x4ea3f4c6 // FMIN v6 v6 v3
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28d4c5 // FADD v5 v6 v8
-	WORD $0x4ea8d4a7 // FSUB v7 v5 v8
-	WORD $0x4ea7d4c6 // FSUB v6 v6 v7
-	VSHL $23, V5.S4, V5.S4
-	ADD $4, R4, R0
-	VLD1R (R0), [V7.S4]
-	ADD $8, R4, R0
-	VLD1R (R0), [V8.S4]
-	VFMLA V6.S4, V7.S4, V8.S4
-	ADD $12, R4, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V6.S4, V8.S4, V7.S4
-	ADD $16, R4, R0
-	VLD1R (R0), [V8.S4]
-	VFMLA V6.S4, V7.S4, V8.S4
-	ADD $20, R4, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V6.S4, V8.S4, V7.S4
-	ADD $24, R4, R0
-	VLD1R (R0), [V8.S4]
-	VFMLA V6.S4, V7.S4, V8.S4
-	ADD $28, R4, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V6.S4, V8.S4, V7.S4
-	WORD $0x4ea584e6 // ADD v6 v7 v5
-	FMOVQ F6, 16(R1)
-	FMOVQ 32(R2), F5
-	WORD $0x4e20f4a5 // FMAX v5 v5 v0
-	WORD $0x6ea984a6 // SUB v6 v5 v9
-	WORD $0x4f2904c6 // SSHR #23 v6 v6
-	VSHL $23, V6.S4, V7.S4
-	WORD $0x6ea784a5 // SUB v5 v5 v7
-	WORD $0x4e21d8c6 // SCVTF v6 v6
-	WORD $0x4e2ad4a7 // FADD v7 v5 v10
-	WORD $0x4eaad4a5 // FSUB v5 v5 v10
-	WORD $0x6e27fca5 // FDIV v5 v5 v7
-	WORD $0x6e25dca8 // FMUL v8 v5 v5
-	ADD $8, R5, R0
-	VLD1R (R0), [V7.S4]
-	WORD $0x6e27dcc6 // FMUL v6 v6 v7
-	ADD $12, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e28dca5 // FMUL v5 v5 v8
-	ADD $16, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e28dca5 // FMUL v5 v5 v8
-	ADD $20, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e28dca5 // FMUL v5 v5 v8
-	ADD $24, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e21dcc6 // FMUL v6 v6 v1
-	WORD $0x4e22f4c6 // FMAX v6 v6 v2
-	WORD $0x4ea3f4c6 // FMIN v6 v6 v3
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28d4c5 // FADD v5 v6 v8
-	WORD $0x4ea8d4a7 // FSUB v7 v5 v8
-	WORD $0x4ea7d4c6 // FSUB v6 v6 v7
-	VSHL $23, V5.S4, V5.S4
-	ADD $4, R4, R0
-	VLD1R (R0), [V7.S4]
-	ADD $8, R4, R0
-	VLD1R (R0), [V8.S4]
-	VFMLA V6.S4, V7.S4, V8.S4
-	ADD $12, R4, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V6.S4, V8.S4, V7.S4
-	ADD $16, R4, R0
-	VLD1R (R0), [V8.S4]
-	VFMLA V6.S4, V7.S4, V8.S4
-	ADD $20, R4, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V6.S4, V8.S4, V7.S4
-	ADD $24, R4, R0
-	VLD1R (R0), [V8.S4]
-	VFMLA V6.S4, V7.S4, V8.S4
-	ADD $28, R4, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V6.S4, V8.S4, V7.S4
-	WORD $0x4ea584e6 // ADD v6 v7 v5
-	FMOVQ F6, 32(R1)
-	FMOVQ 48(R2), F5
-	WORD $0x4e20f4a5 // FMAX v5 v5 v0
-	WORD $0x6ea984a6 // SUB v6 v5 v9
-	WORD $0x4f2904c6 // SSHR #23 v6 v6
-	VSHL $23, V6.S4, V7.S4
-	WORD $0x6ea784a5 // SUB v5 v5 v7
-	WORD $0x4e21d8c6 // SCVTF v6 v6
-	WORD $0x4e2ad4a7 // FADD v7 v5 v10
-	WORD $0x4eaad4a5 // FSUB v5 v5 v10
-	WORD $0x6e27fca5 // FDIV v5 v5 v7
-	WORD $0x6e25dca8 // FMUL v8 v5 v5
-	ADD $8, R5, R0
-	VLD1R (R0), [V7.S4]
-	WORD $0x6e27dcc6 // FMUL v6 v6 v7
-	ADD $12, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e28dca5 // FMUL v5 v5 v8
-	ADD $16, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e28dca5 // FMUL v5 v5 v8
-	ADD $20, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e28dca5 // FMUL v5 v5 v8
-	ADD $24, R5, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V7.S4, V5.S4, V6.S4
-	WORD $0x6e21dcc6 // FMUL v6 v6 v1
-	WORD $0x4e22f4c6 // FMAX v6 v6 v2
-	WORD $0x4ea3f4c6 // FMIN v6 v6 v3
-	VLD1R (R4), [V8.S4]
-	WORD $0x4e28d4c5 // FADD v5 v6 v8
-	WORD $0x4ea8d4a7 // FSUB v7 v5 v8
-	WORD $0x4ea7d4c6 // FSUB v6 v6 v7
-	VSHL $23, V5.S4, V5.S4
-	ADD $4, R4, R0
-	VLD1R (R0), [V7.S4]
-	ADD $8, R4, R0
-	VLD1R (R0), [V8.S4]
-	VFMLA V6.S4, V7.S4, V8.S4
-	ADD $12, R4, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V6.S4, V8.S4, V7.S4
-	ADD $16, R4, R0
-	VLD1R (R0), [V8.S4]
-	VFMLA V6.S4, V7.S4, V8.S4
-	ADD $20, R4, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V6.S4, V8.S4, V7.S4
-	ADD $24, R4, R0
-	VLD1R (R0), [V8.S4]
-	VFMLA V6.S4, V7.S4, V8.S4
-	ADD $28, R4, R0
-	VLD1R (R0), [V7.S4]
-	VFMLA V6.S4, V8.S4, V7.S4
-	WORD $0x4ea584e6 // ADD v6 v7 v5
-	FMOVQ F6, 48(R1)
+	FMOVQ F7, 16(R1)
+	FMOVQ F8, 32(R1)
+	FMOVQ F9, 48(R1)
+	ADD $64, R5
 	ADD $64, R1
-	ADD $64, R2
 	ADD $-16, R6
 
 test2:
 	CMP $16, R6
 	BGE loop1
+	B test4
+
+loop3:
+	FMOVQ 0(R5), F2
+	WORD $0x4e20f442 // FMAX v2 v2 v0
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea68443 // SUB v3 v2 v6
+	ADD $4, R3, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4e261c63 // AND v3 v3 v6
+	WORD $0x6ea38442 // SUB v2 v2 v3
+	ADD $12, R3, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4e26d445 // FADD v5 v2 v6
+	WORD $0x4ea6d442 // FSUB v2 v2 v6
+	WORD $0x6e25fc42 // FDIV v2 v2 v5
+	WORD $0x4f290463 // SSHR #23 v3 v3
+	ADD $8, R3, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea68463 // ADD v3 v3 v6
+	WORD $0x4ea6d463 // FSUB v3 v3 v6
+	ADD $16, R3, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x6e26dc63 // FMUL v3 v3 v6
+	WORD $0x6e22dc44 // FMUL v4 v2 v2
+	ADD $20, R3, R0
+	VLD1R (R0), [V5.S4]
+	ADD $24, R3, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V4.S4, V5.S4, V31.S4
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $28, R3, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V4.S4, V5.S4, V31.S4
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $32, R3, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V4.S4, V5.S4, V31.S4
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	VFMLA V2.S4, V5.S4, V3.S4
+	WORD $0x6e21dc62 // FMUL v2 v3 v1
+	ADD $4, R4, R0
+	VLD1R (R0), [V3.S4]
+	WORD $0x4e23f442 // FMAX v2 v2 v3
+	ADD $8, R4, R0
+	VLD1R (R0), [V3.S4]
+	WORD $0x4ea3f442 // FMIN v2 v2 v3
+	ADD $12, R4, R0
+	VLD1R (R0), [V5.S4]
+	VLD1R (R4), [V3.S4]
+	VFMLA V5.S4, V2.S4, V3.S4
+	VLD1R (R4), [V4.S4]
+	WORD $0x4ea3d484 // FSUB v4 v4 v3
+	VFMLA V5.S4, V2.S4, V4.S4
+	VSHL $23, V3.S4, V3.S4
+	ADD $16, R4, R0
+	VLD1R (R0), [V2.S4]
+	ADD $20, R4, R0
+	VLD1R (R0), [V5.S4]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.S4, V2.S4, V31.S4
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $24, R4, R0
+	VLD1R (R0), [V5.S4]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.S4, V2.S4, V31.S4
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $28, R4, R0
+	VLD1R (R0), [V5.S4]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.S4, V2.S4, V31.S4
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $32, R4, R0
+	VLD1R (R0), [V5.S4]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.S4, V2.S4, V31.S4
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $36, R4, R0
+	VLD1R (R0), [V5.S4]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.S4, V2.S4, V31.S4
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4ea38443 // ADD v3 v2 v3
+	FMOVQ F3, 0(R1)
+	ADD $16, R5
+	ADD $16, R1
+	ADD $-4, R6
+
+test4:
+	CMP $4, R6
+	BGE loop3
 	RET
 
 // func logistic32NEON(sums, z, table, logTable, powerTable *byte, stride, rows, cols int)
@@ -5339,153 +5474,151 @@ loop3:
 	WORD $0x4e22f484 // FMAX v4 v4 v2
 	WORD $0x4e22f4a5 // FMAX v5 v5 v2
 	WORD $0x4e22f4c6 // FMAX v6 v6 v2
-	ADD $40, R5, R0
-	VLD1R (R0), [V2.S4]
-	WORD $0x6e22dc63 // FMUL v3 v3 v2
-	WORD $0x6e22dc84 // FMUL v4 v4 v2
-	WORD $0x6e22dca5 // FMUL v5 v5 v2
-	WORD $0x6e22dcc6 // FMUL v6 v6 v2
-	VLD1R (R5), [V15.S4]
-	WORD $0x4e2fd467 // FADD v7 v3 v15
-	WORD $0x4e2fd488 // FADD v8 v4 v15
-	WORD $0x4e2fd4a9 // FADD v9 v5 v15
-	WORD $0x4e2fd4ca // FADD v10 v6 v15
-	WORD $0x4eafd4eb // FSUB v11 v7 v15
-	WORD $0x4eafd50c // FSUB v12 v8 v15
-	WORD $0x4eafd52d // FSUB v13 v9 v15
-	WORD $0x4eafd54e // FSUB v14 v10 v15
-	WORD $0x4eabd463 // FSUB v3 v3 v11
-	WORD $0x4eacd484 // FSUB v4 v4 v12
-	WORD $0x4eadd4a5 // FSUB v5 v5 v13
-	WORD $0x4eaed4c6 // FSUB v6 v6 v14
+	ADD $12, R5, R0
+	VLD1R (R0), [V15.S4]
+	VLD1R (R5), [V7.S4]
+	VFMLA V15.S4, V3.S4, V7.S4
+	VLD1R (R5), [V8.S4]
+	VFMLA V15.S4, V4.S4, V8.S4
+	VLD1R (R5), [V9.S4]
+	VFMLA V15.S4, V5.S4, V9.S4
+	VLD1R (R5), [V10.S4]
+	VFMLA V15.S4, V6.S4, V10.S4
+	VLD1R (R5), [V14.S4]
+	WORD $0x4ea7d5cb // FSUB v11 v14 v7
+	WORD $0x4ea8d5cc // FSUB v12 v14 v8
+	WORD $0x4ea9d5cd // FSUB v13 v14 v9
+	WORD $0x4eaad5ce // FSUB v14 v14 v10
+	VFMLA V15.S4, V3.S4, V11.S4
 	VSHL $23, V7.S4, V7.S4
-	ADD $4, R5, R0
-	VLD1R (R0), [V11.S4]
+	VFMLA V15.S4, V4.S4, V12.S4
 	VSHL $23, V8.S4, V8.S4
-	ADD $4, R5, R0
-	VLD1R (R0), [V12.S4]
+	VFMLA V15.S4, V5.S4, V13.S4
 	VSHL $23, V9.S4, V9.S4
-	ADD $4, R5, R0
-	VLD1R (R0), [V13.S4]
+	VFMLA V15.S4, V6.S4, V14.S4
 	VSHL $23, V10.S4, V10.S4
-	ADD $4, R5, R0
-	VLD1R (R0), [V14.S4]
-	ADD $8, R5, R0
-	VLD1R (R0), [V15.S4]
-	VFMLA V3.S4, V11.S4, V15.S4
-	ADD $8, R5, R0
-	VLD1R (R0), [V11.S4]
-	VFMLA V4.S4, V12.S4, V11.S4
-	ADD $8, R5, R0
-	VLD1R (R0), [V12.S4]
-	VFMLA V5.S4, V13.S4, V12.S4
-	ADD $8, R5, R0
-	VLD1R (R0), [V13.S4]
-	VFMLA V6.S4, V14.S4, V13.S4
-	ADD $12, R5, R0
-	VLD1R (R0), [V14.S4]
-	VFMLA V3.S4, V15.S4, V14.S4
-	ADD $12, R5, R0
-	VLD1R (R0), [V15.S4]
-	VFMLA V4.S4, V11.S4, V15.S4
-	ADD $12, R5, R0
-	VLD1R (R0), [V11.S4]
-	VFMLA V5.S4, V12.S4, V11.S4
-	ADD $12, R5, R0
-	VLD1R (R0), [V12.S4]
-	VFMLA V6.S4, V13.S4, V12.S4
 	ADD $16, R5, R0
-	VLD1R (R0), [V13.S4]
-	VFMLA V3.S4, V14.S4, V13.S4
+	VLD1R (R0), [V3.S4]
 	ADD $16, R5, R0
-	VLD1R (R0), [V14.S4]
-	VFMLA V4.S4, V15.S4, V14.S4
+	VLD1R (R0), [V4.S4]
 	ADD $16, R5, R0
-	VLD1R (R0), [V15.S4]
-	VFMLA V5.S4, V11.S4, V15.S4
+	VLD1R (R0), [V5.S4]
 	ADD $16, R5, R0
-	VLD1R (R0), [V11.S4]
-	VFMLA V6.S4, V12.S4, V11.S4
-	ADD $20, R5, R0
-	VLD1R (R0), [V12.S4]
-	VFMLA V3.S4, V13.S4, V12.S4
-	ADD $20, R5, R0
-	VLD1R (R0), [V13.S4]
-	VFMLA V4.S4, V14.S4, V13.S4
-	ADD $20, R5, R0
-	VLD1R (R0), [V14.S4]
-	VFMLA V5.S4, V15.S4, V14.S4
+	VLD1R (R0), [V6.S4]
 	ADD $20, R5, R0
 	VLD1R (R0), [V15.S4]
-	VFMLA V6.S4, V11.S4, V15.S4
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V11.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V12.S4, V4.S4, V31.S4
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V13.S4, V5.S4, V31.S4
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V14.S4, V6.S4, V31.S4
+	WORD $0x4ebf1fe6 // ORR v6 v31 v31
 	ADD $24, R5, R0
-	VLD1R (R0), [V11.S4]
-	VFMLA V3.S4, V12.S4, V11.S4
-	ADD $24, R5, R0
-	VLD1R (R0), [V12.S4]
-	VFMLA V4.S4, V13.S4, V12.S4
-	ADD $24, R5, R0
-	VLD1R (R0), [V13.S4]
-	VFMLA V5.S4, V14.S4, V13.S4
-	ADD $24, R5, R0
-	VLD1R (R0), [V14.S4]
-	VFMLA V6.S4, V15.S4, V14.S4
+	VLD1R (R0), [V15.S4]
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V11.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V12.S4, V4.S4, V31.S4
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V13.S4, V5.S4, V31.S4
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V14.S4, V6.S4, V31.S4
+	WORD $0x4ebf1fe6 // ORR v6 v31 v31
 	ADD $28, R5, R0
 	VLD1R (R0), [V15.S4]
-	VFMLA V3.S4, V11.S4, V15.S4
-	ADD $28, R5, R0
-	VLD1R (R0), [V11.S4]
-	VFMLA V4.S4, V12.S4, V11.S4
-	ADD $28, R5, R0
-	VLD1R (R0), [V12.S4]
-	VFMLA V5.S4, V13.S4, V12.S4
-	ADD $28, R5, R0
-	VLD1R (R0), [V13.S4]
-	VFMLA V6.S4, V14.S4, V13.S4
-	WORD $0x4ea785e3 // ADD v3 v15 v7
-	WORD $0x4ea88564 // ADD v4 v11 v8
-	WORD $0x4ea98585 // ADD v5 v12 v9
-	WORD $0x4eaa85a6 // ADD v6 v13 v10
-	FMOVQ 0(R7), F7
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V11.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V12.S4, V4.S4, V31.S4
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V13.S4, V5.S4, V31.S4
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V14.S4, V6.S4, V31.S4
+	WORD $0x4ebf1fe6 // ORR v6 v31 v31
+	ADD $32, R5, R0
+	VLD1R (R0), [V15.S4]
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V11.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V12.S4, V4.S4, V31.S4
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V13.S4, V5.S4, V31.S4
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V14.S4, V6.S4, V31.S4
+	WORD $0x4ebf1fe6 // ORR v6 v31 v31
+	ADD $36, R5, R0
+	VLD1R (R0), [V15.S4]
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V11.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V12.S4, V4.S4, V31.S4
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V13.S4, V5.S4, V31.S4
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	WORD $0x4eaf1dff // ORR v31 v15 v15
+	VFMLA V14.S4, V6.S4, V31.S4
+	WORD $0x4ebf1fe6 // ORR v6 v31 v31
+	WORD $0x4ea78467 // ADD v7 v3 v7
+	WORD $0x4ea88488 // ADD v8 v4 v8
+	WORD $0x4ea984a9 // ADD v9 v5 v9
+	WORD $0x4eaa84ca // ADD v10 v6 v10
+	FMOVQ 0(R7), F3
 	ADD R6<<0, R7, R0
-	FMOVQ 0(R0), F8
-	FMOVQ 0(R8), F9
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R8), F5
 	ADD R6<<0, R8, R0
-	FMOVQ 0(R0), F10
+	FMOVQ 0(R0), F6
 	VLD1R (R3), [V2.S4]
-	WORD $0x4e221ce7 // AND v7 v7 v2
-	WORD $0x4e221d08 // AND v8 v8 v2
-	WORD $0x4e221d29 // AND v9 v9 v2
-	WORD $0x4e221d4a // AND v10 v10 v2
+	WORD $0x4e221c63 // AND v3 v3 v2
+	WORD $0x4e221c84 // AND v4 v4 v2
+	WORD $0x4e221ca5 // AND v5 v5 v2
+	WORD $0x4e221cc6 // AND v6 v6 v2
 	ADD $8, R3, R0
 	VLD1R (R0), [V2.S4]
-	WORD $0x4ea21ce7 // ORR v7 v7 v2
-	WORD $0x4ea21d08 // ORR v8 v8 v2
-	WORD $0x4ea21d29 // ORR v9 v9 v2
-	WORD $0x4ea21d4a // ORR v10 v10 v2
-	WORD $0x4e22d46b // FADD v11 v3 v2
-	WORD $0x4e22d48c // FADD v12 v4 v2
-	WORD $0x4e22d4ad // FADD v13 v5 v2
-	WORD $0x4e22d4ce // FADD v14 v6 v2
-	WORD $0x4e23f4e7 // FMAX v7 v7 v3
-	WORD $0x4e24f508 // FMAX v8 v8 v4
-	WORD $0x4e25f529 // FMAX v9 v9 v5
-	WORD $0x4e26f54a // FMAX v10 v10 v6
-	WORD $0x6e2bfce7 // FDIV v7 v7 v11
-	WORD $0x6e2cfd08 // FDIV v8 v8 v12
-	WORD $0x6e2dfd29 // FDIV v9 v9 v13
-	WORD $0x6e2efd4a // FDIV v10 v10 v14
-	FMOVQ F7, 0(R7)
-	VFMLA V11.S4, V0.S4, V3.S4
+	WORD $0x4ea21c63 // ORR v3 v3 v2
+	WORD $0x4ea21c84 // ORR v4 v4 v2
+	WORD $0x4ea21ca5 // ORR v5 v5 v2
+	WORD $0x4ea21cc6 // ORR v6 v6 v2
+	WORD $0x4e22d4eb // FADD v11 v7 v2
+	WORD $0x4e22d50c // FADD v12 v8 v2
+	WORD $0x4e22d52d // FADD v13 v9 v2
+	WORD $0x4e22d54e // FADD v14 v10 v2
+	WORD $0x4e27f463 // FMAX v3 v3 v7
+	WORD $0x4e28f484 // FMAX v4 v4 v8
+	WORD $0x4e29f4a5 // FMAX v5 v5 v9
+	WORD $0x4e2af4c6 // FMAX v6 v6 v10
+	WORD $0x6e2bfc63 // FDIV v3 v3 v11
+	WORD $0x6e2cfc84 // FDIV v4 v4 v12
+	WORD $0x6e2dfca5 // FDIV v5 v5 v13
+	WORD $0x6e2efcc6 // FDIV v6 v6 v14
+	FMOVQ F3, 0(R7)
+	VFMLA V11.S4, V0.S4, V7.S4
 	ADD R6<<0, R7, R0
-	FMOVQ F8, 0(R0)
-	VFMLA V12.S4, V3.S4, V4.S4
-	FMOVQ F9, 0(R8)
-	VFMLA V13.S4, V4.S4, V5.S4
+	FMOVQ F4, 0(R0)
+	VFMLA V12.S4, V7.S4, V8.S4
+	FMOVQ F5, 0(R8)
+	VFMLA V13.S4, V8.S4, V9.S4
 	ADD R6<<0, R8, R0
-	FMOVQ F10, 0(R0)
-	VFMLA V14.S4, V5.S4, V6.S4
-	WORD $0x4ea61cc0 // ORR v0 v6 v6
+	FMOVQ F6, 0(R0)
+	VFMLA V14.S4, V9.S4, V10.S4
+	WORD $0x4eaa1d40 // ORR v0 v10 v10
 	ADD R6, R7
 	ADD R6, R7
 	ADD R6, R7
@@ -5509,47 +5642,54 @@ loop5:
 	ADD $4, R3, R0
 	VLD1R (R0), [V2.S4]
 	WORD $0x4e22f463 // FMAX v3 v3 v2
-	ADD $40, R5, R0
-	VLD1R (R0), [V2.S4]
-	WORD $0x6e22dc63 // FMUL v3 v3 v2
-	VLD1R (R5), [V6.S4]
-	WORD $0x4e26d464 // FADD v4 v3 v6
-	WORD $0x4ea6d485 // FSUB v5 v4 v6
-	WORD $0x4ea5d463 // FSUB v3 v3 v5
-	VSHL $23, V4.S4, V4.S4
-	ADD $4, R5, R0
-	VLD1R (R0), [V5.S4]
-	ADD $8, R5, R0
-	VLD1R (R0), [V6.S4]
-	VFMLA V3.S4, V5.S4, V6.S4
 	ADD $12, R5, R0
-	VLD1R (R0), [V5.S4]
-	VFMLA V3.S4, V6.S4, V5.S4
-	ADD $16, R5, R0
 	VLD1R (R0), [V6.S4]
-	VFMLA V3.S4, V5.S4, V6.S4
+	VLD1R (R5), [V4.S4]
+	VFMLA V6.S4, V3.S4, V4.S4
+	VLD1R (R5), [V5.S4]
+	WORD $0x4ea4d4a5 // FSUB v5 v5 v4
+	VFMLA V6.S4, V3.S4, V5.S4
+	VSHL $23, V4.S4, V4.S4
+	ADD $16, R5, R0
+	VLD1R (R0), [V3.S4]
 	ADD $20, R5, R0
-	VLD1R (R0), [V5.S4]
-	VFMLA V3.S4, V6.S4, V5.S4
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V5.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
 	ADD $24, R5, R0
 	VLD1R (R0), [V6.S4]
-	VFMLA V3.S4, V5.S4, V6.S4
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V5.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
 	ADD $28, R5, R0
-	VLD1R (R0), [V5.S4]
-	VFMLA V3.S4, V6.S4, V5.S4
-	WORD $0x4ea484a3 // ADD v3 v5 v4
-	FMOVQ 0(R7), F4
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V5.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	ADD $32, R5, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V5.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	ADD $36, R5, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V5.S4, V3.S4, V31.S4
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4ea48464 // ADD v4 v3 v4
+	FMOVQ 0(R7), F3
 	VLD1R (R3), [V2.S4]
-	WORD $0x4e221c84 // AND v4 v4 v2
+	WORD $0x4e221c63 // AND v3 v3 v2
 	ADD $8, R3, R0
 	VLD1R (R0), [V2.S4]
-	WORD $0x4ea21c84 // ORR v4 v4 v2
-	WORD $0x4e22d465 // FADD v5 v3 v2
-	WORD $0x4e23f484 // FMAX v4 v4 v3
-	WORD $0x6e25fc84 // FDIV v4 v4 v5
-	FMOVQ F4, 0(R7)
-	VFMLA V5.S4, V0.S4, V3.S4
-	WORD $0x4ea31c60 // ORR v0 v3 v3
+	WORD $0x4ea21c63 // ORR v3 v3 v2
+	WORD $0x4e22d485 // FADD v5 v4 v2
+	WORD $0x4e24f463 // FMAX v3 v3 v4
+	WORD $0x6e25fc63 // FDIV v3 v3 v5
+	FMOVQ F3, 0(R7)
+	VFMLA V5.S4, V0.S4, V4.S4
+	WORD $0x4ea41c80 // ORR v0 v4 v4
 	ADD R6, R7
 	ADD $-1, R9
 
@@ -5563,35 +5703,43 @@ test6:
 	WORD $0x4ea4d404 // FSUB v4 v0 v4
 	WORD $0x6e23fc84 // FDIV v4 v4 v3
 	VLD1R (R4), [V8.S4]
-	ADD $4, R4, R0
-	VLD1R (R0), [V9.S4]
 	WORD $0x6ea88465 // SUB v5 v3 v8
-	WORD $0x4f2904a5 // SSHR #23 v5 v5
-	VSHL $23, V5.S4, V6.S4
-	WORD $0x6ea68463 // SUB v3 v3 v6
-	WORD $0x4e21d8a5 // SCVTF v5 v5
-	WORD $0x4e29d466 // FADD v6 v3 v9
-	WORD $0x4ea9d463 // FSUB v3 v3 v9
-	WORD $0x6e26fc63 // FDIV v3 v3 v6
-	WORD $0x6e23dc67 // FMUL v7 v3 v3
-	ADD $8, R4, R0
-	VLD1R (R0), [V6.S4]
-	WORD $0x6e26dca5 // FMUL v5 v5 v6
+	ADD $4, R4, R0
+	VLD1R (R0), [V8.S4]
+	WORD $0x4e281ca5 // AND v5 v5 v8
+	WORD $0x6ea58463 // SUB v3 v3 v5
 	ADD $12, R4, R0
-	VLD1R (R0), [V6.S4]
-	VFMLA V6.S4, V3.S4, V5.S4
-	WORD $0x6e27dc63 // FMUL v3 v3 v7
+	VLD1R (R0), [V8.S4]
+	WORD $0x4e28d467 // FADD v7 v3 v8
+	WORD $0x4ea8d463 // FSUB v3 v3 v8
+	WORD $0x6e27fc63 // FDIV v3 v3 v7
+	WORD $0x4f2904a5 // SSHR #23 v5 v5
+	ADD $8, R4, R0
+	VLD1R (R0), [V8.S4]
+	WORD $0x4ea884a5 // ADD v5 v5 v8
+	WORD $0x4ea8d4a5 // FSUB v5 v5 v8
 	ADD $16, R4, R0
-	VLD1R (R0), [V6.S4]
-	VFMLA V6.S4, V3.S4, V5.S4
-	WORD $0x6e27dc63 // FMUL v3 v3 v7
+	VLD1R (R0), [V8.S4]
+	WORD $0x6e28dca5 // FMUL v5 v5 v8
+	WORD $0x6e23dc66 // FMUL v6 v3 v3
 	ADD $20, R4, R0
-	VLD1R (R0), [V6.S4]
-	VFMLA V6.S4, V3.S4, V5.S4
-	WORD $0x6e27dc63 // FMUL v3 v3 v7
+	VLD1R (R0), [V7.S4]
 	ADD $24, R4, R0
-	VLD1R (R0), [V6.S4]
-	VFMLA V6.S4, V3.S4, V5.S4
+	VLD1R (R0), [V8.S4]
+	WORD $0x4ea81d1f // ORR v31 v8 v8
+	VFMLA V6.S4, V7.S4, V31.S4
+	WORD $0x4ebf1fe7 // ORR v7 v31 v31
+	ADD $28, R4, R0
+	VLD1R (R0), [V8.S4]
+	WORD $0x4ea81d1f // ORR v31 v8 v8
+	VFMLA V6.S4, V7.S4, V31.S4
+	WORD $0x4ebf1fe7 // ORR v7 v31 v31
+	ADD $32, R4, R0
+	VLD1R (R0), [V8.S4]
+	WORD $0x4ea81d1f // ORR v31 v8 v8
+	VFMLA V6.S4, V7.S4, V31.S4
+	WORD $0x4ebf1fe7 // ORR v7 v31 v31
+	VFMLA V3.S4, V7.S4, V5.S4
 	WORD $0x4e24d4a5 // FADD v5 v5 v4
 	ADD $12, R3, R0
 	VLD1R (R0), [V2.S4]
@@ -9363,6 +9511,915 @@ test2:
 	WORD $0x4e63d400 // FADD v0 v0 v3
 	WORD $0x6e60d400 // FADDP v0 v0 v0
 	FMOVD F0, ret+24(FP)
+	RET
+
+// func sumLog64NEON(x, y, logTable *byte, n int) float64
+TEXT ·sumLog64NEON(SB), NOSPLIT, $0-40
+	MOVD x+0(FP), R1
+	MOVD logTable+16(FP), R2
+	WORD $0x6e201c00 // EOR v0 v0 v0
+	MOVD y+8(FP), R3
+	MOVD n+24(FP), R4
+	B test2
+
+loop1:
+	FMOVQ 0(R3), F1
+	FMOVQ 16(R3), F2
+	FMOVQ 32(R3), F3
+	FMOVQ 48(R3), F4
+	VLD1R (R2), [V17.D2]
+	WORD $0x6eb18425 // SUB v5 v1 v17
+	WORD $0x6eb18446 // SUB v6 v2 v17
+	WORD $0x6eb18467 // SUB v7 v3 v17
+	WORD $0x6eb18488 // SUB v8 v4 v17
+	ADD $8, R2, R0
+	VLD1R (R0), [V17.D2]
+	WORD $0x4e311ca5 // AND v5 v5 v17
+	WORD $0x4e311cc6 // AND v6 v6 v17
+	WORD $0x4e311ce7 // AND v7 v7 v17
+	WORD $0x4e311d08 // AND v8 v8 v17
+	WORD $0x6ea58421 // SUB v1 v1 v5
+	WORD $0x6ea68442 // SUB v2 v2 v6
+	WORD $0x6ea78463 // SUB v3 v3 v7
+	WORD $0x6ea88484 // SUB v4 v4 v8
+	ADD $24, R2, R0
+	VLD1R (R0), [V17.D2]
+	WORD $0x4e71d42d // FADD v13 v1 v17
+	WORD $0x4e71d44e // FADD v14 v2 v17
+	WORD $0x4e71d46f // FADD v15 v3 v17
+	WORD $0x4e71d490 // FADD v16 v4 v17
+	WORD $0x4ef1d421 // FSUB v1 v1 v17
+	WORD $0x4ef1d442 // FSUB v2 v2 v17
+	WORD $0x4ef1d463 // FSUB v3 v3 v17
+	WORD $0x4ef1d484 // FSUB v4 v4 v17
+	WORD $0x6e6dfc21 // FDIV v1 v1 v13
+	WORD $0x6e6efc42 // FDIV v2 v2 v14
+	WORD $0x6e6ffc63 // FDIV v3 v3 v15
+	WORD $0x6e70fc84 // FDIV v4 v4 v16
+	WORD $0x4f2c04a5 // SSHR #20 v5 v5
+	WORD $0x4f2c04c6 // SSHR #20 v6 v6
+	WORD $0x4f2c04e7 // SSHR #20 v7 v7
+	WORD $0x4f2c0508 // SSHR #20 v8 v8
+	ADD $16, R2, R0
+	VLD1R (R0), [V17.D2]
+	WORD $0x4eb184a5 // ADD v5 v5 v17
+	WORD $0x4eb184c6 // ADD v6 v6 v17
+	WORD $0x4eb184e7 // ADD v7 v7 v17
+	WORD $0x4eb18508 // ADD v8 v8 v17
+	WORD $0x4ef1d4a5 // FSUB v5 v5 v17
+	WORD $0x4ef1d4c6 // FSUB v6 v6 v17
+	WORD $0x4ef1d4e7 // FSUB v7 v7 v17
+	WORD $0x4ef1d508 // FSUB v8 v8 v17
+	ADD $32, R2, R0
+	VLD1R (R0), [V17.D2]
+	WORD $0x6e71dca5 // FMUL v5 v5 v17
+	WORD $0x6e71dcc6 // FMUL v6 v6 v17
+	WORD $0x6e71dce7 // FMUL v7 v7 v17
+	WORD $0x6e71dd08 // FMUL v8 v8 v17
+	WORD $0x6e61dc29 // FMUL v9 v1 v1
+	WORD $0x6e62dc4a // FMUL v10 v2 v2
+	WORD $0x6e63dc6b // FMUL v11 v3 v3
+	WORD $0x6e64dc8c // FMUL v12 v4 v4
+	ADD $40, R2, R0
+	VLD1R (R0), [V13.D2]
+	ADD $40, R2, R0
+	VLD1R (R0), [V14.D2]
+	ADD $40, R2, R0
+	VLD1R (R0), [V15.D2]
+	ADD $40, R2, R0
+	VLD1R (R0), [V16.D2]
+	ADD $48, R2, R0
+	VLD1R (R0), [V17.D2]
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V9.D2, V13.D2, V31.D2
+	WORD $0x4ebf1fed // ORR v13 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	ADD $56, R2, R0
+	VLD1R (R0), [V17.D2]
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V9.D2, V13.D2, V31.D2
+	WORD $0x4ebf1fed // ORR v13 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	ADD $64, R2, R0
+	VLD1R (R0), [V17.D2]
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V9.D2, V13.D2, V31.D2
+	WORD $0x4ebf1fed // ORR v13 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	ADD $72, R2, R0
+	VLD1R (R0), [V17.D2]
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V9.D2, V13.D2, V31.D2
+	WORD $0x4ebf1fed // ORR v13 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	ADD $80, R2, R0
+	VLD1R (R0), [V17.D2]
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V9.D2, V13.D2, V31.D2
+	WORD $0x4ebf1fed // ORR v13 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	ADD $88, R2, R0
+	VLD1R (R0), [V17.D2]
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V9.D2, V13.D2, V31.D2
+	WORD $0x4ebf1fed // ORR v13 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	ADD $96, R2, R0
+	VLD1R (R0), [V17.D2]
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V9.D2, V13.D2, V31.D2
+	WORD $0x4ebf1fed // ORR v13 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	ADD $104, R2, R0
+	VLD1R (R0), [V17.D2]
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V9.D2, V13.D2, V31.D2
+	WORD $0x4ebf1fed // ORR v13 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	ADD $112, R2, R0
+	VLD1R (R0), [V17.D2]
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V9.D2, V13.D2, V31.D2
+	WORD $0x4ebf1fed // ORR v13 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb11e3f // ORR v31 v17 v17
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	VFMLA V1.D2, V13.D2, V5.D2
+	VFMLA V2.D2, V14.D2, V6.D2
+	VFMLA V3.D2, V15.D2, V7.D2
+	VFMLA V4.D2, V16.D2, V8.D2
+	FMOVQ 0(R1), F31
+	VFMLA V31.D2, V5.D2, V0.D2
+	FMOVQ 16(R1), F31
+	VFMLA V31.D2, V6.D2, V0.D2
+	FMOVQ 32(R1), F31
+	VFMLA V31.D2, V7.D2, V0.D2
+	FMOVQ 48(R1), F31
+	VFMLA V31.D2, V8.D2, V0.D2
+	ADD $64, R3
+	ADD $64, R1
+	ADD $-8, R4
+
+test2:
+	CMP $8, R4
+	BGE loop1
+	B test4
+
+loop3:
+	FMOVQ 0(R3), F1
+	VLD1R (R2), [V5.D2]
+	WORD $0x6ea58422 // SUB v2 v1 v5
+	ADD $8, R2, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4e251c42 // AND v2 v2 v5
+	WORD $0x6ea28421 // SUB v1 v1 v2
+	ADD $24, R2, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4e65d424 // FADD v4 v1 v5
+	WORD $0x4ee5d421 // FSUB v1 v1 v5
+	WORD $0x6e64fc21 // FDIV v1 v1 v4
+	WORD $0x4f2c0442 // SSHR #20 v2 v2
+	ADD $16, R2, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea58442 // ADD v2 v2 v5
+	WORD $0x4ee5d442 // FSUB v2 v2 v5
+	ADD $32, R2, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x6e65dc42 // FMUL v2 v2 v5
+	WORD $0x6e61dc23 // FMUL v3 v1 v1
+	ADD $40, R2, R0
+	VLD1R (R0), [V4.D2]
+	ADD $48, R2, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V3.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	ADD $56, R2, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V3.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	ADD $64, R2, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V3.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	ADD $72, R2, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V3.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	ADD $80, R2, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V3.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	ADD $88, R2, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V3.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	ADD $96, R2, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V3.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	ADD $104, R2, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V3.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	ADD $112, R2, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V3.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	VFMLA V1.D2, V4.D2, V2.D2
+	FMOVQ 0(R1), F31
+	VFMLA V31.D2, V2.D2, V0.D2
+	ADD $16, R3
+	ADD $16, R1
+	ADD $-2, R4
+
+test4:
+	CMP $2, R4
+	BGE loop3
+	WORD $0x6e60d400 // FADDP v0 v0 v0
+	FMOVD F0, ret+32(FP)
+	RET
+
+// func power64NEON(dst, y, constants, logTable, powerTable *byte, n int)
+TEXT ·power64NEON(SB), NOSPLIT, $0-48
+	MOVD dst+0(FP), R1
+	MOVD constants+16(FP), R2
+	MOVD logTable+24(FP), R3
+	MOVD powerTable+32(FP), R4
+	VLD1R (R2), [V0.D2]
+	ADD $8, R2, R0
+	VLD1R (R0), [V1.D2]
+	MOVD y+8(FP), R5
+	MOVD n+40(FP), R6
+	B test2
+
+loop1:
+	FMOVQ 0(R5), F2
+	FMOVQ 16(R5), F3
+	FMOVQ 32(R5), F4
+	FMOVQ 48(R5), F5
+	WORD $0x4e60f442 // FMAX v2 v2 v0
+	WORD $0x4e60f463 // FMAX v3 v3 v0
+	WORD $0x4e60f484 // FMAX v4 v4 v0
+	WORD $0x4e60f4a5 // FMAX v5 v5 v0
+	VLD1R (R3), [V18.D2]
+	WORD $0x6eb28446 // SUB v6 v2 v18
+	WORD $0x6eb28467 // SUB v7 v3 v18
+	WORD $0x6eb28488 // SUB v8 v4 v18
+	WORD $0x6eb284a9 // SUB v9 v5 v18
+	ADD $8, R3, R0
+	VLD1R (R0), [V18.D2]
+	WORD $0x4e321cc6 // AND v6 v6 v18
+	WORD $0x4e321ce7 // AND v7 v7 v18
+	WORD $0x4e321d08 // AND v8 v8 v18
+	WORD $0x4e321d29 // AND v9 v9 v18
+	WORD $0x6ea68442 // SUB v2 v2 v6
+	WORD $0x6ea78463 // SUB v3 v3 v7
+	WORD $0x6ea88484 // SUB v4 v4 v8
+	WORD $0x6ea984a5 // SUB v5 v5 v9
+	ADD $24, R3, R0
+	VLD1R (R0), [V18.D2]
+	WORD $0x4e72d44e // FADD v14 v2 v18
+	WORD $0x4e72d46f // FADD v15 v3 v18
+	WORD $0x4e72d490 // FADD v16 v4 v18
+	WORD $0x4e72d4b1 // FADD v17 v5 v18
+	WORD $0x4ef2d442 // FSUB v2 v2 v18
+	WORD $0x4ef2d463 // FSUB v3 v3 v18
+	WORD $0x4ef2d484 // FSUB v4 v4 v18
+	WORD $0x4ef2d4a5 // FSUB v5 v5 v18
+	WORD $0x6e6efc42 // FDIV v2 v2 v14
+	WORD $0x6e6ffc63 // FDIV v3 v3 v15
+	WORD $0x6e70fc84 // FDIV v4 v4 v16
+	WORD $0x6e71fca5 // FDIV v5 v5 v17
+	WORD $0x4f2c04c6 // SSHR #20 v6 v6
+	WORD $0x4f2c04e7 // SSHR #20 v7 v7
+	WORD $0x4f2c0508 // SSHR #20 v8 v8
+	WORD $0x4f2c0529 // SSHR #20 v9 v9
+	ADD $16, R3, R0
+	VLD1R (R0), [V18.D2]
+	WORD $0x4eb284c6 // ADD v6 v6 v18
+	WORD $0x4eb284e7 // ADD v7 v7 v18
+	WORD $0x4eb28508 // ADD v8 v8 v18
+	WORD $0x4eb28529 // ADD v9 v9 v18
+	WORD $0x4ef2d4c6 // FSUB v6 v6 v18
+	WORD $0x4ef2d4e7 // FSUB v7 v7 v18
+	WORD $0x4ef2d508 // FSUB v8 v8 v18
+	WORD $0x4ef2d529 // FSUB v9 v9 v18
+	ADD $32, R3, R0
+	VLD1R (R0), [V18.D2]
+	WORD $0x6e72dcc6 // FMUL v6 v6 v18
+	WORD $0x6e72dce7 // FMUL v7 v7 v18
+	WORD $0x6e72dd08 // FMUL v8 v8 v18
+	WORD $0x6e72dd29 // FMUL v9 v9 v18
+	WORD $0x6e62dc4a // FMUL v10 v2 v2
+	WORD $0x6e63dc6b // FMUL v11 v3 v3
+	WORD $0x6e64dc8c // FMUL v12 v4 v4
+	WORD $0x6e65dcad // FMUL v13 v5 v5
+	ADD $40, R3, R0
+	VLD1R (R0), [V14.D2]
+	ADD $40, R3, R0
+	VLD1R (R0), [V15.D2]
+	ADD $40, R3, R0
+	VLD1R (R0), [V16.D2]
+	ADD $40, R3, R0
+	VLD1R (R0), [V17.D2]
+	ADD $48, R3, R0
+	VLD1R (R0), [V18.D2]
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V13.D2, V17.D2, V31.D2
+	WORD $0x4ebf1ff1 // ORR v17 v31 v31
+	ADD $56, R3, R0
+	VLD1R (R0), [V18.D2]
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V13.D2, V17.D2, V31.D2
+	WORD $0x4ebf1ff1 // ORR v17 v31 v31
+	ADD $64, R3, R0
+	VLD1R (R0), [V18.D2]
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V13.D2, V17.D2, V31.D2
+	WORD $0x4ebf1ff1 // ORR v17 v31 v31
+	ADD $72, R3, R0
+	VLD1R (R0), [V18.D2]
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V13.D2, V17.D2, V31.D2
+	WORD $0x4ebf1ff1 // ORR v17 v31 v31
+	ADD $80, R3, R0
+	VLD1R (R0), [V18.D2]
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V13.D2, V17.D2, V31.D2
+	WORD $0x4ebf1ff1 // ORR v17 v31 v31
+	ADD $88, R3, R0
+	VLD1R (R0), [V18.D2]
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V13.D2, V17.D2, V31.D2
+	WORD $0x4ebf1ff1 // ORR v17 v31 v31
+	ADD $96, R3, R0
+	VLD1R (R0), [V18.D2]
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V13.D2, V17.D2, V31.D2
+	WORD $0x4ebf1ff1 // ORR v17 v31 v31
+	ADD $104, R3, R0
+	VLD1R (R0), [V18.D2]
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V13.D2, V17.D2, V31.D2
+	WORD $0x4ebf1ff1 // ORR v17 v31 v31
+	ADD $112, R3, R0
+	VLD1R (R0), [V18.D2]
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V10.D2, V14.D2, V31.D2
+	WORD $0x4ebf1fee // ORR v14 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V11.D2, V15.D2, V31.D2
+	WORD $0x4ebf1fef // ORR v15 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V12.D2, V16.D2, V31.D2
+	WORD $0x4ebf1ff0 // ORR v16 v31 v31
+	WORD $0x4eb21e5f // ORR v31 v18 v18
+	VFMLA V13.D2, V17.D2, V31.D2
+	WORD $0x4ebf1ff1 // ORR v17 v31 v31
+	VFMLA V2.D2, V14.D2, V6.D2
+	VFMLA V3.D2, V15.D2, V7.D2
+	VFMLA V4.D2, V16.D2, V8.D2
+	VFMLA V5.D2, V17.D2, V9.D2
+	WORD $0x6e61dcc2 // FMUL v2 v6 v1
+	WORD $0x6e61dce3 // FMUL v3 v7 v1
+	WORD $0x6e61dd04 // FMUL v4 v8 v1
+	WORD $0x6e61dd25 // FMUL v5 v9 v1
+	ADD $8, R4, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4e66f442 // FMAX v2 v2 v6
+	WORD $0x4e66f463 // FMAX v3 v3 v6
+	WORD $0x4e66f484 // FMAX v4 v4 v6
+	WORD $0x4e66f4a5 // FMAX v5 v5 v6
+	ADD $16, R4, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4ee6f442 // FMIN v2 v2 v6
+	WORD $0x4ee6f463 // FMIN v3 v3 v6
+	WORD $0x4ee6f484 // FMIN v4 v4 v6
+	WORD $0x4ee6f4a5 // FMIN v5 v5 v6
+	ADD $24, R4, R0
+	VLD1R (R0), [V14.D2]
+	VLD1R (R4), [V6.D2]
+	VFMLA V14.D2, V2.D2, V6.D2
+	VLD1R (R4), [V7.D2]
+	VFMLA V14.D2, V3.D2, V7.D2
+	VLD1R (R4), [V8.D2]
+	VFMLA V14.D2, V4.D2, V8.D2
+	VLD1R (R4), [V9.D2]
+	VFMLA V14.D2, V5.D2, V9.D2
+	VLD1R (R4), [V13.D2]
+	WORD $0x4ee6d5aa // FSUB v10 v13 v6
+	WORD $0x4ee7d5ab // FSUB v11 v13 v7
+	WORD $0x4ee8d5ac // FSUB v12 v13 v8
+	WORD $0x4ee9d5ad // FSUB v13 v13 v9
+	VFMLA V14.D2, V2.D2, V10.D2
+	VSHL $52, V6.D2, V6.D2
+	VFMLA V14.D2, V3.D2, V11.D2
+	VSHL $52, V7.D2, V7.D2
+	VFMLA V14.D2, V4.D2, V12.D2
+	VSHL $52, V8.D2, V8.D2
+	VFMLA V14.D2, V5.D2, V13.D2
+	VSHL $52, V9.D2, V9.D2
+	ADD $32, R4, R0
+	VLD1R (R0), [V2.D2]
+	ADD $32, R4, R0
+	VLD1R (R0), [V3.D2]
+	ADD $32, R4, R0
+	VLD1R (R0), [V4.D2]
+	ADD $32, R4, R0
+	VLD1R (R0), [V5.D2]
+	ADD $40, R4, R0
+	VLD1R (R0), [V14.D2]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.D2, V3.D2, V31.D2
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $48, R4, R0
+	VLD1R (R0), [V14.D2]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.D2, V3.D2, V31.D2
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $56, R4, R0
+	VLD1R (R0), [V14.D2]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.D2, V3.D2, V31.D2
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $64, R4, R0
+	VLD1R (R0), [V14.D2]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.D2, V3.D2, V31.D2
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $72, R4, R0
+	VLD1R (R0), [V14.D2]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.D2, V3.D2, V31.D2
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $80, R4, R0
+	VLD1R (R0), [V14.D2]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.D2, V3.D2, V31.D2
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $88, R4, R0
+	VLD1R (R0), [V14.D2]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.D2, V3.D2, V31.D2
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $96, R4, R0
+	VLD1R (R0), [V14.D2]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.D2, V3.D2, V31.D2
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $104, R4, R0
+	VLD1R (R0), [V14.D2]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.D2, V3.D2, V31.D2
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $112, R4, R0
+	VLD1R (R0), [V14.D2]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.D2, V3.D2, V31.D2
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $120, R4, R0
+	VLD1R (R0), [V14.D2]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.D2, V3.D2, V31.D2
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $128, R4, R0
+	VLD1R (R0), [V14.D2]
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V10.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V11.D2, V3.D2, V31.D2
+	WORD $0x4ebf1fe3 // ORR v3 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V12.D2, V4.D2, V31.D2
+	WORD $0x4ebf1fe4 // ORR v4 v31 v31
+	WORD $0x4eae1ddf // ORR v31 v14 v14
+	VFMLA V13.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	WORD $0x4ea68446 // ADD v6 v2 v6
+	WORD $0x4ea78467 // ADD v7 v3 v7
+	WORD $0x4ea88488 // ADD v8 v4 v8
+	WORD $0x4ea984a9 // ADD v9 v5 v9
+	FMOVQ F6, 0(R1)
+	FMOVQ F7, 16(R1)
+	FMOVQ F8, 32(R1)
+	FMOVQ F9, 48(R1)
+	ADD $64, R5
+	ADD $64, R1
+	ADD $-8, R6
+
+test2:
+	CMP $8, R6
+	BGE loop1
+	B test4
+
+loop3:
+	FMOVQ 0(R5), F2
+	WORD $0x4e60f442 // FMAX v2 v2 v0
+	VLD1R (R3), [V6.D2]
+	WORD $0x6ea68443 // SUB v3 v2 v6
+	ADD $8, R3, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4e261c63 // AND v3 v3 v6
+	WORD $0x6ea38442 // SUB v2 v2 v3
+	ADD $24, R3, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4e66d445 // FADD v5 v2 v6
+	WORD $0x4ee6d442 // FSUB v2 v2 v6
+	WORD $0x6e65fc42 // FDIV v2 v2 v5
+	WORD $0x4f2c0463 // SSHR #20 v3 v3
+	ADD $16, R3, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4ea68463 // ADD v3 v3 v6
+	WORD $0x4ee6d463 // FSUB v3 v3 v6
+	ADD $32, R3, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x6e66dc63 // FMUL v3 v3 v6
+	WORD $0x6e62dc44 // FMUL v4 v2 v2
+	ADD $40, R3, R0
+	VLD1R (R0), [V5.D2]
+	ADD $48, R3, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V4.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $56, R3, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V4.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $64, R3, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V4.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $72, R3, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V4.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $80, R3, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V4.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $88, R3, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V4.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $96, R3, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V4.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $104, R3, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V4.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	ADD $112, R3, R0
+	VLD1R (R0), [V6.D2]
+	WORD $0x4ea61cdf // ORR v31 v6 v6
+	VFMLA V4.D2, V5.D2, V31.D2
+	WORD $0x4ebf1fe5 // ORR v5 v31 v31
+	VFMLA V2.D2, V5.D2, V3.D2
+	WORD $0x6e61dc62 // FMUL v2 v3 v1
+	ADD $8, R4, R0
+	VLD1R (R0), [V3.D2]
+	WORD $0x4e63f442 // FMAX v2 v2 v3
+	ADD $16, R4, R0
+	VLD1R (R0), [V3.D2]
+	WORD $0x4ee3f442 // FMIN v2 v2 v3
+	ADD $24, R4, R0
+	VLD1R (R0), [V5.D2]
+	VLD1R (R4), [V3.D2]
+	VFMLA V5.D2, V2.D2, V3.D2
+	VLD1R (R4), [V4.D2]
+	WORD $0x4ee3d484 // FSUB v4 v4 v3
+	VFMLA V5.D2, V2.D2, V4.D2
+	VSHL $52, V3.D2, V3.D2
+	ADD $32, R4, R0
+	VLD1R (R0), [V2.D2]
+	ADD $40, R4, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $48, R4, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $56, R4, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $64, R4, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $72, R4, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $80, R4, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $88, R4, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $96, R4, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $104, R4, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $112, R4, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $120, R4, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	ADD $128, R4, R0
+	VLD1R (R0), [V5.D2]
+	WORD $0x4ea51cbf // ORR v31 v5 v5
+	VFMLA V4.D2, V2.D2, V31.D2
+	WORD $0x4ebf1fe2 // ORR v2 v31 v31
+	WORD $0x4ea38443 // ADD v3 v2 v3
+	FMOVQ F3, 0(R1)
+	ADD $16, R5
+	ADD $16, R1
+	ADD $-2, R6
+
+test4:
+	CMP $2, R6
+	BGE loop3
 	RET
 
 // func advance64NEON(dst, x, y, scale, floor, constants *byte, n int)

@@ -17,7 +17,7 @@ func Logistic[T Float](sums []T, z Matrix[T]) {
 	asm := native[T]()
 	done := grouped[T](asm.logistic != nil, z.Cols)
 	if done > 0 {
-		asm.logistic(address(sums), address(z.Data), address(logisticTable[:]), address(logTable[:]), address(powerTable[:]), z.strideBytes(), z.Rows, done)
+		asm.logistic(address(sums), address(z.Data), address(logisticTable[:]), addressIn[T](&logTable), addressIn[T](&powerTable), z.strideBytes(), z.Rows, done)
 	}
 	for j := done; j < z.Cols; j++ {
 		var excess, positive float64 // the product of 1 + e, less one, and the sum of max(z, 0)

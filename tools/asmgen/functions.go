@@ -2,60 +2,90 @@ package main
 
 import "slices"
 
-// Kernels built on the logarithm and the exponential, in single precision.
-// internal/simd/functions.go holds their constants.
+// Kernels built on the logarithm and the exponential. internal/simd/functions.go holds their constants.
+// Both are long chains, so they take several vectors in step, and none waits for its own last result.
 
-// logarithm loads the constants from table on, and returns a function that sets
-// dst = log y and destroys y. It splits y into m 2^e with m within a factor
-// sqrt(2) of one, and takes log m = 2 atanh((m-1)/(m+1)) from its series.
-func (b *builder) logarithm(table gpr, t, square vec) func(dst, y vec) {
-	rootHalf, one := b.constant(table, 0), b.constant(table, 1)
-	return func(dst, m vec) {
-		b.apply(intSub, dst, m, rootHalf)
-		b.shiftRight(dst, dst, 23)
-		b.shiftLeft(t, dst, 23)
-		b.apply(intSub, m, m, t)
-		b.intToFloat(dst, dst)
-		b.apply(add, t, m, one)
-		b.apply(sub, m, m, one)
-		b.apply(div, m, m, t)
-		b.apply(mul, square, m, m)
-		b.broadcast(t, at(table, 2*b.size))
-		b.apply(mul, dst, dst, t)
-		for i := range 4 {
-			if i > 0 {
-				b.apply(mul, m, m, square)
-			}
-			b.broadcast(t, at(table, (3+i)*b.size))
-			b.fma(dst, m, t)
+// byPrecision picks a number for single or for double precision.
+func (t target) byPrecision(single, double int) int {
+	if t.size == 4 {
+		return single
+	}
+	return double
+}
+
+// reader returns a function that broadcasts the i-th number of a table into t.
+func (b *builder) reader(table gpr, t vec) func(i int) vec {
+	return func(i int) vec {
+		b.broadcast(t, at(table, i*b.size))
+		return t
+	}
+}
+
+// polynomial sets each sum to its value at x, with a table's terms from first on, the highest first.
+func (b *builder) polynomial(sum, x []vec, table gpr, first, terms int, t vec) {
+	for _, v := range sum {
+		b.broadcast(v, at(table, first*b.size))
+	}
+	for term := 1; term < terms; term++ {
+		b.broadcast(t, at(table, (first+term)*b.size))
+		for i := range sum {
+			b.horner(sum[i], x[i], t)
 		}
 	}
 }
 
-// powerOfTwo sets each z, which must lie within 126 of zero, to 2^z. Adding
-// 1.5 2^23 rounds z to a whole number in the low bits, and a polynomial does the
-// rest. The vectors go in step, so that none waits for its own last result.
-// It destroys scratch, which holds two registers for each and one more.
-func (b *builder) powerOfTwo(table gpr, z, scratch []vec) {
-	const degree = 6
+// logarithm returns log y for each y. It splits y into m 2^e with m within a factor sqrt(2)
+// of one, and takes log m = 2 atanh((m-1)/(m+1)) from its series. The integer steps need only
+// the top 32 bits of a number. It destroys y and scratch, which holds three registers for each and one more.
+func (b *builder) logarithm(table gpr, y, scratch []vec) []vec {
+	const rootHalfAt, exponentBitsAt, wholeAt, oneAt, ln2At, seriesAt = 0, 1, 2, 3, 4, 5
+	n := len(y)
+	m, e, square, sum, t := y, scratch[:n], scratch[n:2*n], scratch[2*n:3*n], scratch[3*n]
+	constant := b.reader(table, t)
+	b.applyEach(intSub, e, y, constant(rootHalfAt))
+	b.applyEach(bitAnd, e, e, constant(exponentBitsAt))
+	b.applyEach(intSub, m, y, e...)
+	b.applyEach(add, sum, m, constant(oneAt))
+	b.applyEach(sub, m, m, t)
+	b.applyEach(div, m, m, sum...)
+	for _, v := range e {
+		b.shiftRight(v, v, b.byPrecision(23, 20))
+	}
+	b.applyEach(intAdd, e, e, constant(wholeAt))
+	b.applyEach(sub, e, e, t)
+	b.applyEach(mul, e, e, constant(ln2At))
+	b.applyEach(mul, square, m, m...)
+	b.polynomial(sum, square, table, seriesAt, b.byPrecision(4, 10), t)
+	for i := range e {
+		b.fma(e[i], sum[i], m[i])
+	}
+	return e
+}
+
+// The places in the exponential's table.
+const rounderAt, lowestAt, highestAt, toBase2At, powersAt = 0, 1, 2, 3, 4
+
+// exponential returns exp z for each z, which must lie within the table's range. Adding a large
+// number rounds z / ln 2 to a whole one in the low bits, and a polynomial does the rest.
+// It destroys z and scratch, which holds two registers for each and one more.
+func (b *builder) exponential(table gpr, z, scratch []vec) []vec {
 	n := len(z)
-	whole, sum, t := scratch[:n], slices.Clone(scratch[n:2*n]), scratch[2*n]
-	b.broadcast(t, at(table, 0))
-	b.applyEach(add, whole, z, t)
-	b.applyEach(sub, sum, whole, t)
-	b.applyEach(sub, z, z, sum...)
+	whole, fraction, t := scratch[:n], scratch[n:2*n], scratch[2*n]
+	b.broadcast(t, at(table, toBase2At*b.size))
 	for i := range z {
-		b.shiftLeft(whole[i], whole[i], 23)
-		b.broadcast(sum[i], at(table, b.size))
+		b.broadcast(whole[i], at(table, rounderAt*b.size))
+		b.fma(whole[i], z[i], t)
 	}
-	for term := range degree {
-		for i := range z {
-			b.broadcast(t, at(table, (2+term)*b.size))
-			b.fma(t, sum[i], z[i])
-			sum[i], t = t, sum[i]
-		}
+	last := fraction[n-1]
+	b.broadcast(last, at(table, rounderAt*b.size))
+	b.applyEach(sub, fraction, slices.Repeat([]vec{last}, n), whole...)
+	for i := range z {
+		b.fma(fraction[i], z[i], t)
+		b.shiftLeft(whole[i], whole[i], b.byPrecision(23, 52))
 	}
-	b.applyEach(intAdd, z, sum, whole...)
+	b.polynomial(z, fraction, table, powersAt, b.byPrecision(6, 13), t)
+	b.applyEach(intAdd, whole, z, whole...)
+	return whole
 }
 
 // applyEach applies o to each of some vectors. The right side has as many, or one for all.
@@ -65,40 +95,48 @@ func (b *builder) applyEach(o op, dst, left []vec, right ...vec) {
 	}
 }
 
-var sumLog = kernel{
-	name: "sumLog", pointers: "x y logTable", integers: "n", returnsSum: true, singleOnly: true,
-	body: func(b *builder) {
-		x, y := b.arg("x"), b.arg("y")
-		sum, v, result, t := b.vec(), b.vec(), b.vec(), b.vec()
-		log := b.logarithm(b.arg("logTable"), t, b.vec())
-		b.zero(sum)
-		b.eachGroup([]gpr{x, y}, func(offset int) {
-			b.load(v, at(y, offset))
-			log(result, v)
-			b.fmaFrom(sum, result, at(x, offset))
+// inStep runs body on the first n numbers of y, as many vectors at a time as leave it the
+// scratch of a logarithm. Another array keeps pace with y.
+func (b *builder) inStep(y, other gpr, body func(values, scratch []vec)) {
+	count, reserved := b.arg("n"), b.vecs
+	for _, n := range []int{min((b.registers-reserved-1)/4, 4), 1} {
+		b.countDown(count, n*b.width/b.size, func() {
+			b.vecs = reserved
+			values := b.span(n * b.width)
+			b.loadSpan(values, y)
+			body(values, b.span((3*n+1)*b.width))
+			b.addInt(y, n*b.width)
+			b.addInt(other, n*b.width)
 		})
-		b.returnSum(sum, t)
+	}
+}
+
+var sumLog = kernel{
+	name: "sumLog", pointers: "x y logTable", integers: "n", returnsSum: true,
+	body: func(b *builder) {
+		x, logTable, sum := b.arg("x"), b.arg("logTable"), b.vec()
+		b.zero(sum)
+		b.inStep(b.arg("y"), x, func(y, scratch []vec) {
+			for i, log := range b.logarithm(logTable, y, scratch) {
+				b.fmaFrom(sum, log, at(x, i*b.width))
+			}
+		})
+		b.returnSum(sum, b.vec())
 	},
 }
 
 var power = kernel{
-	name: "power", pointers: "dst y constants logTable powerTable", integers: "n", singleOnly: true,
+	name: "power", pointers: "dst y constants logTable powerTable", integers: "n",
 	body: func(b *builder) {
-		dst, y, constants, powerTable := b.arg("dst"), b.arg("y"), b.arg("constants"), b.arg("powerTable")
+		dst, constants, logTable, powerTable := b.arg("dst"), b.arg("constants"), b.arg("logTable"), b.arg("powerTable")
 		floor, exponent := b.constant(constants, 0), b.constant(constants, 1)
-		least, most := b.constant(powerTable, 8), b.constant(powerTable, 9)
-		b.apply(mul, exponent, exponent, b.constant(powerTable, 10))
-		v, z, t, u := b.vec(), b.vec(), b.vec(), b.vec()
-		log := b.logarithm(b.arg("logTable"), t, u)
-		b.eachGroup([]gpr{dst, y}, func(offset int) {
-			b.load(v, at(y, offset))
-			b.apply(maximum, v, v, floor)
-			log(z, v)
-			b.apply(mul, z, z, exponent)
-			b.apply(maximum, z, z, least)
-			b.apply(minimum, z, z, most)
-			b.powerOfTwo(powerTable, []vec{z}, []vec{v, t, u})
-			b.store(at(dst, offset), z)
+		b.inStep(b.arg("y"), dst, func(y, scratch []vec) {
+			b.applyEach(maximum, y, y, floor)
+			b.applyEach(mul, y, b.logarithm(logTable, y, scratch), exponent)
+			limit := b.reader(powerTable, scratch[0])
+			b.applyEach(maximum, y, y, limit(lowestAt))
+			b.applyEach(minimum, y, y, limit(highestAt))
+			b.storeSpan(dst, b.exponential(powerTable, y, scratch))
 		})
 	},
 }

@@ -11,16 +11,13 @@ package main
 var logistic = kernel{
 	name: "logistic", pointers: "sums z table logTable powerTable", integers: "stride rows cols", singleOnly: true,
 	body: func(b *builder) {
-		const signAt, floorAt, oneAt, halfAt, toBase2At = 0, 1, 2, 3, 10
+		const signAt, floorAt, oneAt, halfAt = 0, 1, 2, 3
 		sums, first, table, logTable, powerTable := b.arg("sums"), b.arg("z"), b.arg("table"), b.arg("logTable"), b.arg("powerTable")
 		stride, upper, lower, rows := b.arg("stride"), b.gpr(), b.gpr(), b.gpr()
 		rowAt := [tileRows]address{{base: upper}, {upper, stride, 1, 0}, {base: lower}, {lower, stride, 1, 0}}
 		excess, positive, c := b.vec(), b.vec(), b.vec()
 		reserved := b.vecs
-		constant := func(table gpr, i int) vec {
-			b.broadcast(c, at(table, i*b.size))
-			return c
-		}
+		constant := b.reader(table, c)
 		down := func(n int) {
 			b.vecs = reserved
 			e, scratch := b.span(n*b.width), b.span((2*n+1)*b.width)
@@ -34,18 +31,17 @@ var logistic = kernel{
 			b.addReg(lower, stride)
 			b.addReg(lower, stride)
 			load()
-			b.applyEach(bitOr, e, z, constant(table, signAt))
+			b.applyEach(bitOr, e, z, constant(signAt))
 			b.applyEach(sub, z, z, e...)
 			for _, twice := range z {
 				b.apply(add, positive, positive, twice)
 			}
-			b.applyEach(maximum, e, e, constant(table, floorAt))
-			b.applyEach(mul, e, e, constant(powerTable, toBase2At))
-			b.powerOfTwo(powerTable, e, scratch)
+			b.applyEach(maximum, e, e, constant(floorAt))
+			z, e = e, b.exponential(powerTable, e, scratch)
 
 			load()
-			b.applyEach(bitAnd, z, z, constant(table, signAt))
-			b.applyEach(bitOr, z, z, constant(table, oneAt))
+			b.applyEach(bitAnd, z, z, constant(signAt))
+			b.applyEach(bitOr, z, z, constant(oneAt))
 			b.applyEach(add, t, e, c)
 			b.applyEach(maximum, z, z, e...)
 			b.applyEach(div, z, z, t...)
@@ -69,14 +65,14 @@ var logistic = kernel{
 
 			// log(1 + excess), corrected for what rounding took from the sum.
 			b.vecs = reserved
-			product, lost, sum := b.vec(), b.vec(), b.vec()
-			b.apply(add, product, excess, constant(table, oneAt))
+			product, lost := b.vec(), b.vec()
+			b.apply(add, product, excess, constant(oneAt))
 			b.apply(sub, lost, product, c)
 			b.apply(sub, lost, excess, lost)
 			b.apply(div, lost, lost, product)
-			b.logarithm(logTable, b.vec(), b.vec())(sum, product)
+			sum := b.logarithm(logTable, []vec{product}, b.span(4*b.width))[0]
 			b.apply(add, sum, sum, lost)
-			b.fma(sum, positive, constant(table, halfAt))
+			b.fma(sum, positive, constant(halfAt))
 			b.store(at(sums, 0), sum)
 			b.addInt(sums, b.width)
 			b.addInt(first, b.width)

@@ -82,9 +82,9 @@ type machine interface {
 	apply(o op, dst, a, b vec)
 	fma(sum, a, b vec)
 	fmaFrom(sum, a vec, b address)
+	horner(sum, x, term vec) // sum = sum x + term
 	shiftLeft(dst, src vec, bits int)
-	shiftRight(dst, src vec, bits int) // keeps the sign
-	intToFloat(dst, src vec)
+	shiftRight(dst, src vec, bits int) // keeps the sign, and treats lanes as 32 bits
 
 	// halve adds the halves of v and returns the narrower register.
 	halve(v, scratch vec) vec

@@ -132,15 +132,20 @@ func (n *neon) fmaFrom(sum, a vec, b address) {
 	n.fma(sum, a, neonLoaded)
 }
 
+func (n *neon) horner(sum, x, term vec) {
+	n.apply(bitOr, neonLoaded, term, term)
+	n.fma(neonLoaded, sum, x)
+	n.apply(bitOr, sum, neonLoaded, neonLoaded)
+}
+
 func (n *neon) shiftLeft(dst, src vec, bits int) {
-	n.emit("VSHL $%d, V%d.S4, V%d.S4", bits, src.n, dst.n)
+	_, lanes := n.precision()
+	n.emit("VSHL $%d, V%d.%s, V%d.%[3]s", bits, src.n, lanes, dst.n)
 }
 
 func (n *neon) shiftRight(dst, src vec, bits int) {
 	n.word(encoding{name: fmt.Sprint("SSHR #", bits), word: 0x4f000400 | (64-bits)<<16}, dst, src)
 }
-
-func (n *neon) intToFloat(dst, src vec) { n.word(encoding{name: "SCVTF", word: 0x4e21d800}, dst, src) }
 
 func (n *neon) halve(vec, vec) vec { panic("NEON registers have one width") }
 

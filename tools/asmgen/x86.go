@@ -102,7 +102,7 @@ func (x *x86) apply(o op, dst, a, b vec) {
 		add: {c.VADDPS, c.VADDPD}, sub: {c.VSUBPS, c.VSUBPD}, mul: {c.VMULPS, c.VMULPD}, div: {c.VDIVPS, c.VDIVPD},
 		maximum: {c.VMAXPS, c.VMAXPD}, minimum: {c.VMINPS, c.VMINPD},
 		bitAnd: {c.VANDPS, c.VANDPS}, bitOr: {c.VORPS, c.VORPS}, bitXor: {c.VXORPS, c.VXORPS},
-		intAdd: {c.VPADDD}, intSub: {c.VPSUBD},
+		intAdd: {c.VPADDD, c.VPADDD}, intSub: {c.VPSUBD, c.VPSUBD},
 	}[o]
 	x.byPrecision(forms[0], forms[1])(b.x86(), a.x86(), dst.x86())
 }
@@ -115,11 +115,17 @@ func (x *x86) fmaFrom(sum, a vec, b address) {
 	x.byPrecision(x.ctx.VFMADD231PS, x.ctx.VFMADD231PD)(b.x86(), a.x86(), sum.x86())
 }
 
-func (x *x86) shiftLeft(dst, src vec, bits int) { x.ctx.VPSLLD(operand.U8(bits), src.x86(), dst.x86()) }
+func (x *x86) horner(sum, by, term vec) {
+	x.byPrecision(x.ctx.VFMADD213PS, x.ctx.VFMADD213PD)(term.x86(), by.x86(), sum.x86())
+}
+
+func (x *x86) shiftLeft(dst, src vec, bits int) {
+	x.byPrecision(x.ctx.VPSLLD, x.ctx.VPSLLQ)(operand.U8(bits), src.x86(), dst.x86())
+}
+
 func (x *x86) shiftRight(dst, src vec, bits int) {
 	x.ctx.VPSRAD(operand.U8(bits), src.x86(), dst.x86())
 }
-func (x *x86) intToFloat(dst, src vec) { x.ctx.VCVTDQ2PS(src.x86(), dst.x86()) }
 
 func (x *x86) halve(v, scratch vec) vec {
 	half := vec{v.n, v.width / 2}
