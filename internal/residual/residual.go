@@ -110,7 +110,8 @@ type fit struct {
 
 type scratch struct {
 	weights, pulls simd.Matrix[float64]
-	fitted         []float64
+	fitted, powers []float64
+	exponent       simd.Constants[float64]
 	everyColumn    sparse.Matrix[float64]
 }
 
@@ -173,6 +174,7 @@ func (f *fit) byStoredCells(i int, weights simd.Matrix[float64], pull []float64,
 func (f *fit) byEveryCell(i int, weights simd.Matrix[float64], s *scratch) float64 {
 	if s.everyColumn.Index == nil {
 		s.everyColumn = sparse.Matrix[float64]{Rows: 1, Cols: f.x.Cols, Start: []int{0, f.x.Cols}, Index: make([]int32, f.x.Cols)}
+		s.powers = make([]float64, f.x.Cols)
 		for j := range s.everyColumn.Index {
 			s.everyColumn.Index[j] = int32(j)
 		}
@@ -180,14 +182,16 @@ func (f *fit) byEveryCell(i int, weights simd.Matrix[float64], s *scratch) float
 	s.fitted = simd.Dots(s.fitted, &s.everyColumn, 0, weights, f.terms)
 	index, value := f.x.Row(i)
 	sum := 0.0
-	for j, y := range s.fitted {
-		x := 0.0
-		if len(index) > 0 && int(index[0]) == j {
-			x, index, value = value[0], index[1:], value[1:]
+	for p, j := range index {
+		if x := value[p]; !math.IsNaN(x) {
+			sum += cell(x, s.fitted[j], f.beta)
 		}
-		if !math.IsNaN(x) {
-			sum += cell(x, y, f.beta)
-		}
+		s.fitted[j] = 0
+	}
+	if f.beta > 0 && len(index) < f.x.Cols {
+		s.exponent = simd.Constants[float64]{1e-300, f.beta - 1}
+		simd.Power(s.powers, s.fitted, &s.exponent)
+		sum += simd.Dot(s.powers, s.fitted) / f.beta
 	}
 	return max(sum, 0)
 }
