@@ -8,6 +8,7 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/go-gota/gota/dataframe"
 
@@ -89,12 +90,14 @@ func timeReading(read func() (*dataset.Matrix, error)) (r result, err error) {
 func (t task) timeFit(ctx context.Context, x *dataset.Matrix) (r result, err error) {
 	opts := nmf.Options{Rank: t.K}
 	fit := func() (*nmf.Model, error) { return nmf.Fit(ctx, x, opts) }
-	switch {
-	case t.Suite == "kl":
+	inBatches := strings.HasPrefix(t.Suite, "batches")
+	if strings.HasSuffix(t.Suite, "kl") {
 		opts.Loss = nmf.KL
+	}
+	switch {
 	case t.Suite == "temporal":
 		opts.Kind, opts.Temporal = nmf.Temporal, nmf.TemporalOptions{Period: dataset.Decade, Smoothing: nmf.Fixed(0.1)}
-	case t.Suite == "batches" && t.Tool == "nmfkit":
+	case inBatches && t.Tool == "nmfkit":
 		batches := inBlocks(x, 2000)
 		fit = func() (*nmf.Model, error) { return nmf.FitBatches(ctx, batches, opts) }
 	}
@@ -102,13 +105,13 @@ func (t task) timeFit(ctx context.Context, x *dataset.Matrix) (r result, err err
 	if r.Seconds, err = fastest(func() (err error) {
 		m, err = fit()
 		return err
-	}); err == nil && t.Suite == "batches" {
+	}); err == nil && inBatches {
 		m, err = m.Transform(ctx, x)
 	}
 	if err != nil {
 		return r, fmt.Errorf("fitting: %w", err)
 	}
-	if r.Score = m.Objective(); t.Suite == "frobenius" || t.Suite == "batches" {
+	if r.Score = m.Objective(); t.Suite == "frobenius" || inBatches {
 		r.Score = m.History().Baseline - m.Objective()
 	}
 	return r, nil

@@ -75,16 +75,16 @@ def dense():
     return seconds, lambda: loss(w, h)
 
 
+def divergence(x, w, h):
+    cells, w, h = x.tocoo().astype(np.float64), w.astype(np.float64), h.astype(np.float64)
+    y = np.maximum(np.einsum("ij,ji->i", w[cells.row], h[:, cells.col]), 2.0**-23)
+    return cells.data @ np.log(cells.data / y) - cells.data.sum() + w.sum(0) @ h.sum(1)
+
+
 def kl():
     x, _ = read_matrix()
-    seconds, (w, h) = fastest(lambda: fit(x, solver="mu", beta_loss="kullback-leibler"))
-
-    def divergence():
-        cells, w64, h64 = x.tocoo().astype(np.float64), w.astype(np.float64), h.astype(np.float64)
-        y = np.maximum(np.einsum("ij,ji->i", w64[cells.row], h64[:, cells.col]), 2.0**-23)
-        return cells.data @ np.log(cells.data / y) - cells.data.sum() + w64.sum(0) @ h64.sum(1)
-
-    return seconds, divergence
+    seconds, factors = fastest(lambda: fit(x, solver="mu", beta_loss="kullback-leibler"))
+    return seconds, lambda: divergence(x, *factors)
 
 
 def temporal():
@@ -148,6 +148,16 @@ def batches():
         seconds, h = fastest(lambda: MiniBatchNMF(k, random_state=0, **settings).fit(x).components_)
     h = h.astype(dtype)
     return seconds, lambda: removed(non_negative_factorization(x, H=h, n_components=k, update_H=False)[0], h)
+
+
+def batches_kl():
+    from sklearn.decomposition import MiniBatchNMF
+
+    x, _ = read_matrix()
+    seconds, model = fastest(lambda: MiniBatchNMF(k, beta_loss="kullback-leibler", random_state=0).fit(x))
+    rows, cols = x.shape
+    constant = np.full((rows, 1), x.data.sum(dtype=np.float64) / rows / cols), np.ones((1, cols))
+    return seconds, lambda: divergence(x, *constant) - divergence(x, model.transform(x), model.components_)
 
 
 def read_texts():
