@@ -44,7 +44,7 @@ func (m *Model) Streamed() *Streamed {
 //
 // The model's topics, their shares and its history are those of all rows. Its W and
 // labels, and so its top documents, are those of the sample: twice the first block's
-// rows, or up to 300 per topic if that is more. [Model.Transform] gives the weights of any block.
+// rows, or about 100 per topic if that is more. [Model.Transform] gives the weights of any block.
 func FitBatches(ctx context.Context, batches Batches, opts Options) (*Model, error) {
 	return fitStream(ctx, readAhead(batches, opts.Threads), opts, nil)
 }
@@ -90,7 +90,7 @@ func fitStream(ctx context.Context, batches Batches, opts Options, earlier *Mode
 	if err := opts.settleStream(); err != nil {
 		return nil, err
 	}
-	sketch := earlier == nil && opts.beta() == classic.Frobenius && opts.WarmStart == nil && opts.Init == DefaultInit && opts.Restarts == 0
+	sketch := earlier == nil && opts.WarmStart == nil && opts.Init == DefaultInit && opts.Restarts == 0
 	s, err := surveyBatches(ctx, batches, opts, sketch)
 	if err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ type survey struct {
 	terms   []string
 	squares float64         // the sum of x^2
 	sample  *dataset.Matrix // a fair one, for the model to hold
-	// heavy, if asked for, favours large rows. Under the Frobenius loss one of them can be a topic.
+	// heavy, if asked for, favours large rows, one of which can be a topic.
 	heavy classic.Sample
 
 	// Under KL only.
@@ -46,12 +46,12 @@ func surveyBatches(ctx context.Context, batches Batches, opts Options, wantHeavy
 			}
 			fair, heavy = newReservoir(max(2*cells.Rows, toHold), opts), newReservoir(toStart, opts)
 		}
-		squares := s.add(cells, opts)
+		hefts := s.add(cells, opts)
 		if math.IsNaN(s.squares) {
 			return nil, fmt.Errorf("batch %d has missing cells, which batches do not take: fit in memory (without --stream, with Fit)", i+1)
 		}
 		if fair.offer(block, nil); wantHeavy {
-			heavy.offer(block, squares)
+			heavy.offer(block, hefts)
 		}
 		if opts.Progress != nil {
 			opts.Progress(Progress{Stage: "sampling", Iteration: i + 1, MaxIter: batches.Len()})
@@ -65,7 +65,7 @@ func surveyBatches(ctx context.Context, batches Batches, opts Options, wantHeavy
 	if err != nil {
 		return nil, err
 	}
-	s.heavy = classic.Sample{Rows: cellsOf(rows), Certain: 1 / heavy.cutoff}
+	s.heavy = classic.Sample{Rows: cellsOf(rows), Beta: opts.beta(), Certain: 1 / heavy.cutoff}
 	return s, nil
 }
 
@@ -90,24 +90,25 @@ func (s *survey) read(batches Batches, i int) (*dataset.Matrix, error) {
 	return block, nil
 }
 
-// add returns the sum of squares of each row.
+// add returns the heft of each row.
 func (s *survey) add(cells *sparse.Matrix[float64], opts Options) []float64 {
 	s.Rows, s.NonZeros = s.Rows+cells.Rows, s.NonZeros+len(cells.Value)
-	squares := make([]float64, cells.Rows)
-	parallel.Ranges(opts.Threads, cells.Rows, 256, func(_, lo, hi int) {
+	hefts := make([]float64, cells.Rows)
+	s.squares += parallel.Sum(opts.Threads, cells.Rows, 256, func(_, lo, hi int) float64 {
 		for i := lo; i < hi; i++ {
 			_, value := cells.Row(i)
-			squares[i] = simd.Dot(value, value)
+			hefts[i] = classic.Heft(value, opts.beta())
 		}
+		values := cells.Value[cells.Start[lo]:cells.Start[hi]]
+		return simd.Dot(values, values)
 	})
-	s.squares += simd.Sum(squares)
 	if opts.beta() == classic.KL {
 		s.entropy += simd.SumLog(cells.Value, cells.Value)
 		for p, j := range cells.Index {
 			s.termTotals[j] += cells.Value[p]
 		}
 	}
-	return squares
+	return hefts
 }
 
 // baseline is History.Baseline for all the rows.

@@ -145,7 +145,7 @@ func countBelow(sorted []int32, limit int32) int {
 }
 
 // blockUpdates weigh a row from nothing under KL, to well within the progress of one pass.
-const blockUpdates = 7
+const blockUpdates = 5
 
 // sweepsFor returns how many sweeps do that under the Frobenius loss: few, unless the other factor's topics overlap.
 func sweepsFor(other linalg.Moments) int {

@@ -11,26 +11,40 @@ import (
 	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
-// Sample holds some rows of a matrix. A row is certain to be in it if its sum of
-// squares reaches Certain, and otherwise has a chance in proportion to that sum.
+// Sample holds some rows of a matrix, drawn for a loss. A row is certain to be in it
+// if its Heft reaches Certain, and otherwise has a chance in proportion to its Heft.
 type Sample struct {
-	Rows    *sparse.Matrix[float64]
-	Certain float64
+	Rows          *sparse.Matrix[float64]
+	Beta, Certain float64
 }
 
-// Sketch returns rough topics under the Frobenius loss, with a column each: k of them, and spares
-// for Stream.Fit to merge away. It starts with yet more, since here they cost least.
-func (s Sample) Sketch(ctx context.Context, k int, seed uint64, c solver.Control) (simd.Matrix[float32], error) {
-	f := NewFitter(Problem{Data: Data{X: s.weighted(c.Threads), Beta: Frobenius}}, 0, c.Threads).withBuffers(new(buffers))
-	rank := f.problem.withSpares(k)
-	w, h, err := f.single().Factors(ctx, linalg.Start{Method: linalg.Merged, Rank: f.problem.withSpares(rank), Seed: seed}, c.Threads)
+// Heft measures a row as the Frobenius or KL loss does: by its sum of squares, or its sum.
+func Heft(row []float64, beta float64) float64 {
+	if beta == Frobenius {
+		return simd.Dot(row, row)
+	}
+	return simd.Sum(row)
+}
+
+// Sketch returns rough topics, with a column each: k of them and, under the Frobenius loss, spares for Stream.Fit to merge away.
+func (s Sample) Sketch(ctx context.Context, k int, seed uint64, c solver.Control) (h simd.Matrix[float32], err error) {
+	problem := Problem{Data: NewData(s.weighted(c.Threads), s.Beta), Multiplicative: s.Beta == KL}
+	f, start := NewFitter(problem, 0, c.Threads).withBuffers(new(buffers)), linalg.Start{Method: linalg.Merged, Rank: k, Seed: seed}
+	var w simd.Matrix[float32]
+	if s.Beta == Frobenius {
+		k = problem.withSpares(k)
+		start.Rank = problem.withSpares(k) // yet more, since here they cost least
+		w, h, err = f.single().Factors(ctx, start, c.Threads)
+	} else {
+		w, h, err = stabilizedStart[float32](ctx, f, start, c)
+	}
 	if c.MaxIter = spareSteps; err == nil {
 		w, h, err = iterate(ctx, f, f.single(), new(solver.Trace), w, h, c, never)
 	}
-	if err != nil {
+	if err != nil || h.Cols == k {
 		return h, err
 	}
-	_, toH := mergers(linalg.MomentsOf(w, c.Threads), linalg.MomentsOf(h, c.Threads), rank)
+	_, toH := mergers(linalg.MomentsOf(w, c.Threads), linalg.MomentsOf(h, c.Threads), k)
 	return mix(f.spare, h, toH, c.Threads), nil
 }
 
@@ -42,7 +56,7 @@ func (s Sample) weighted(threads int) *sparse.Matrix[float64] {
 		for i := lo; i < hi; i++ {
 			_, drawn := s.Rows.Row(i)
 			_, scaled := x.Row(i)
-			sparse.Scale(scaled, drawn, math.Sqrt(max(1, s.Certain/max(simd.Dot(drawn, drawn), 1e-280))))
+			sparse.Scale(scaled, drawn, math.Pow(max(1, s.Certain/max(Heft(drawn, s.Beta), 1e-280)), 1/s.Beta))
 		}
 	})
 	return &x

@@ -141,7 +141,7 @@ func (f *streamFit) begin() {
 	}
 	if f.Beta == KL {
 		// Terms that the start's rows lacked must be able to enter every topic.
-		share := 0.05 * float64(h.Rows) / simd.Sum(f.TermTotals)
+		share := 0.2 * float64(h.Rows) / simd.Sum(f.TermTotals)
 		for j, total := range f.TermTotals {
 			for topic := range h.Cols {
 				h.Row(j)[topic] += float32(share * total)
