@@ -49,10 +49,16 @@ func (d *descent[T]) evaluate(ctx context.Context, p *point[T], refresh bool) {
 			d.invertCurvature()
 		}
 	}
-	p.penalty = d.Ridge / 2 * d.sum(func(worker, lo, hi int) float64 {
-		x, gradient, factors := p.x[lo:hi], p.gradient[lo:hi], d.workers[worker].scratch[:hi-lo]
-		simd.MultiplyAbove(factors, x, d.isFactor, d.zeros)
-		d.add(worker, gradient, gradient, d.Ridge, factors)
+	p.penalty = d.penalize(p.x, p.gradient)
+}
+
+// penalize returns the penalty at x, and adds its part to the gradient unless that is nil.
+func (d *descent[T]) penalize(x, gradient []T) float64 {
+	return d.Ridge / 2 * d.sum(func(worker, lo, hi int) float64 {
+		factors := d.workers[worker].scratch[:hi-lo]
+		if simd.MultiplyAbove(factors, x[lo:hi], d.isFactor, d.zeros); gradient != nil {
+			d.add(worker, gradient[lo:hi], gradient[lo:hi], d.Ridge, factors)
+		}
 		return simd.Dot(factors, factors)
 	})
 }

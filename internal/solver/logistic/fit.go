@@ -83,7 +83,7 @@ func (f *fitter[T]) optimizer(d *descent[T], rng *rand.Rand) optimizer {
 	case f.Method == Stochastic && f.Published:
 		return &cellwise[T]{gradient[T]{d, f.Rate}, func() (i, j int) { return rng.IntN(d.rows), rng.IntN(d.cols) }}
 	case f.Method == Stochastic:
-		return &stochastic[T]{d, f.Rate, rng}
+		return newStochastic(d, rng)
 	}
 	return newLBFGS(d)
 }

@@ -13,8 +13,13 @@ import (
 // raises the objective, it is made again at half the rate.
 type stochastic[T simd.Float] struct {
 	*descent[T]
-	rate float64
-	rng  *rand.Rand
+	rate      float64
+	rng       *rand.Rand
+	gradients perWorker[simd.Matrix[T]] // of one tile: a block of W and one of H
+}
+
+func newStochastic[T simd.Float](d *descent[T], rng *rand.Rand) *stochastic[T] {
+	return &stochastic[T]{d, d.Rate, rng, newPerWorker(d.threads, func() *simd.Matrix[T] { return new(simd.NewMatrix[T](2, d.size)) })}
 }
 
 func (s *stochastic[T]) step(ctx context.Context) {
@@ -23,7 +28,7 @@ func (s *stochastic[T]) step(ctx context.Context) {
 	for try := 0; s.rate >= slowest && ctx.Err() == nil; try++ {
 		s.each(func(_, lo, hi int) { copy(s.trial.x[lo:hi], s.now.x[lo:hi]) })
 		s.visitTiles(ctx)
-		s.evaluate(ctx, &s.trial, false)
+		s.weigh(ctx, &s.trial)
 		if s.trial.objective() < s.now.objective() {
 			if s.accept(); s.curvatureIsDue() {
 				s.evaluate(ctx, &s.now, true)
@@ -33,6 +38,12 @@ func (s *stochastic[T]) step(ctx context.Context) {
 		}
 		s.rate /= float64(int(2) << min(try, 8))
 	}
+}
+
+// weigh is evaluate without the gradient, which takes half of a pass.
+func (s *stochastic[T]) weigh(ctx context.Context, p *point[T]) {
+	p.loss, p.metric = s.run(ctx, p.x, request[T]{metric: s.metricOf})
+	p.penalty = s.penalize(p.x, nil)
 }
 
 // visitTiles goes by diagonals of the shuffled blocks. The tiles of a diagonal
@@ -62,7 +73,7 @@ func (s *stochastic[T]) visitTiles(ctx context.Context) {
 func (s *stochastic[T]) visit(worker, i, j int) {
 	t, b := s.tiles.of(worker), s.rowBlocks+j
 	w, h := s.block(s.trial.x, i), s.block(s.trial.x, b)
-	forW, forH := s.block(s.direction, i), s.block(s.direction, b)
+	forW, forH := s.block(s.gradients.of(worker).Data, 0), s.block(s.gradients.of(worker).Data, 1)
 	t.setLogits(w, h, filled(s.cols, j))
 	t.setErrors(s.Data.bands[i].tile(j))
 	t.flipOnes()
