@@ -104,7 +104,7 @@ func (n *newton) markZeros(stored, missing []int32) {
 	if n.hasZeros = len(stored)+len(missing) < len(n.isZero); !n.hasZeros {
 		return
 	}
-	// Between beta 1 and 2, a zero's curvature is infinite where its fitted value is zero.
+	// Between beta 1 and 2 a zero's curvature is infinite at y = 0, and a wider guard keeps steps from circling there.
 	if n.zeros.guard = n.stored.guard; n.beta > KL {
 		n.zeros.guard *= 1e5 * float64(len(stored)) / float64(len(n.isZero))
 	}
@@ -175,14 +175,14 @@ func (n *newton) descend() {
 	} else if n.beta == KL {
 		settled = 1e-4 // the model is exact, so the step after this one would be about its square
 	}
-	w, narrow := n.w, n.rowBeta == KL
+	narrow := n.rowBeta == KL
 	// A convexified model converges only linearly, so the true one takes over once steps are short.
 	n.convexified = !isConvex(n.rowBeta)
 	short := 0.1
 	clear(n.to)
 	n.differentiate()
 	for range maxSteps {
-		copy(n.from, w)
+		copy(n.from, n.w)
 		leftOut := n.chooseActive(narrow)
 		if !n.aim() {
 			n.convexified, short = true, short/10
@@ -191,7 +191,7 @@ func (n *newton) descend() {
 		}
 		n.convexified = n.convexified && !within(n.from, n.to, short)
 		if within(n.from, n.to, settled) && !n.climbing() {
-			copy(w, n.to)
+			copy(n.w, n.to)
 			return
 		}
 		if !n.search() {

@@ -174,6 +174,7 @@ func (r *rowSolver[T]) judge(s *rowState, lane int) {
 		noise     = 1e-6 // in a row's objective
 		solved    = 1e-9 // a predicted gain, past which one last step reaches the limit of single precision
 		quickness = 0.05 // the factor by which an old Hessian must shrink the predicted gain
+		near      = 0.2  // the share of a step that must be within reach for a better Hessian to help
 	)
 	objective := r.losses[lane]
 	for t := range s.w {
@@ -203,7 +204,7 @@ func (r *rowSolver[T]) judge(s *rowState, lane int) {
 	r.aim(s)
 	s.objective, s.step = objective, min(1, reach/s.rise)
 	s.done = !(-s.predicted > solved*max(1, objective/10))
-	s.wantsHessian = !s.wantsHessian && s.predicted < quickness*before
+	s.wantsHessian = !s.wantsHessian && s.step > near && s.predicted < quickness*before
 }
 
 // reachAfter returns how far a step may raise a logit, from the last one's rise and the logarithm of the
