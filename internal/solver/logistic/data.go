@@ -119,8 +119,8 @@ func isMissing(v float64) int {
 // fill lays out up to side rows of x, in the room that b has if that is enough.
 func (b *band) fill(x *sparse.Matrix[float64], rows []int) {
 	// Counts are kept two places on, so that filling each list moves its cursor to where the next starts.
-	start := append(b.start[:0], make([]int32, 2*blocksOf(x.Cols)+2)...)
-	cells := 0
+	b.start = append(b.start[:0], make([]int32, 2*blocksOf(x.Cols)+2)...)
+	start, cells := b.start, 0
 	for _, i := range rows {
 		index, value := x.Row(i)
 		for p, j := range index {
@@ -140,7 +140,7 @@ func (b *band) fill(x *sparse.Matrix[float64], rows []int) {
 			*cursor++
 		}
 	}
-	b.start, b.places = start, places
+	b.places = places
 }
 
 // columnLogits returns each column's logit, as if it had one more cell that holds
