@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/nmfkit/nmfkit/dataset"
 	"github.com/nmfkit/nmfkit/internal/atomicfile"
 	"github.com/nmfkit/nmfkit/internal/frame"
@@ -117,15 +119,28 @@ func (m *Model) documentLine(line frame.Line, i int) frame.Line {
 }
 
 func (e exporter) writeTerms(w io.Writer) error {
-	terms := len(e.labels.Terms)
-	return frame.WriteRows(w, e.settings.Threads, e.header("term"), terms*max(1, len(e.periodH)), func(line frame.Line, i int) frame.Line {
-		h, j := e.h.RawMatrix(), i%terms
-		if e.timeline != nil {
-			h, line = e.periodH[i/terms].RawMatrix(), line.Text(e.timeline.Names[i/terms])
+	// A label recurs in every period, so it is made a cell only once.
+	cells := func(texts []string) []frame.Line {
+		cells := make([]frame.Line, len(texts))
+		for i, text := range texts {
+			cells[i] = cells[i].Text(text)
 		}
-		line = line.Text(e.labels.Terms[j])
-		for t := range h.Rows {
-			line = line.Numbers(h.Data[t*h.Stride+j])
+		return cells
+	}
+	topics, periods, terms := []*mat.Dense{e.h}, []frame.Line{nil}, cells(e.labels.Terms)
+	if e.timeline != nil {
+		topics, periods = e.periodH, cells(e.timeline.Names)
+	}
+	return frame.WriteRows(w, e.settings.Threads, e.header("term"), len(terms)*len(topics), func(line frame.Line, i int) frame.Line {
+		t, j := i/len(terms), i%len(terms)
+		h := topics[t].RawMatrix()
+		line = append(append(line, periods[t]...), terms[j]...)
+		for at := j; at < len(h.Data); at += h.Stride {
+			if v := h.Data[at]; v == 0 { // Most are, and the call would cost more than the cell.
+				line = append(line, '0', ',')
+			} else {
+				line = line.Numbers(v)
+			}
 		}
 		return line
 	})

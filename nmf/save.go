@@ -75,7 +75,7 @@ func (m *Model) Save(path string) error {
 func (m *Model) Write(w io.Writer) error {
 	rows, terms := m.Dims()
 	k := m.Rank()
-	out := archive.NewWriter(w)
+	out := archive.NewWriter(w, m.settings.Threads)
 	out.JSON(manifestFile, manifest{
 		format: currentFormat, Writer: "nmfkit " + version.String(),
 		Settings: m.settings, NonZeros: m.nonZeros, Names: m.names, Intercept: m.intercept, Penalty: m.penalty, Trials: m.trials,

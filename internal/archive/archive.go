@@ -10,28 +10,61 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"hash"
 	"io"
 	"math"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/nmfkit/nmfkit/internal/parallel"
 )
 
 // checksumFile lists the other members as the sha256sum program does.
 const checksumFile = "SHA256SUMS"
 
 // chunk is how many numbers are converted at a time.
-const chunk = 1 << 13
+const chunk = 1 << 16
+
+// alongside adds p to sum while it calls other, which must not change p. For a large array each takes about as long.
+func alongside(threads int, sum hash.Hash, p []byte, other func() error) (err error) {
+	parallel.For(threads, 2, func(_, task int) {
+		if task == 0 {
+			err = other()
+		} else {
+			sum.Write(p)
+		}
+	})
+	return err
+}
+
+// summing is a writer that takes a checksum.
+type summing struct {
+	w       io.Writer
+	sum     hash.Hash
+	threads int
+}
+
+func (s summing) Write(p []byte) (n int, err error) {
+	err = alongside(s.threads, s.sum, p, func() (err error) {
+		n, err = s.w.Write(p)
+		return err
+	})
+	return n, err
+}
 
 // Writer adds members to an archive. After an error it does nothing, and Close returns the error.
 type Writer struct {
-	zip  *zip.Writer
-	sums strings.Builder
-	err  error
+	zip     *zip.Writer
+	threads int
+	sums    strings.Builder
+	err     error
 }
 
 // NewWriter starts an archive. The same members always give the same bytes.
-func NewWriter(w io.Writer) *Writer { return &Writer{zip: zip.NewWriter(w)} }
+func NewWriter(w io.Writer, threads int) *Writer {
+	return &Writer{zip: zip.NewWriter(w), threads: threads}
+}
 
 // JSON adds a member that holds v.
 func (w *Writer) JSON(name string, v any) {
@@ -68,7 +101,7 @@ func (w *Writer) Add(name string, write func(io.Writer) error) {
 		return
 	}
 	sum := sha256.New()
-	w.err = write(io.MultiWriter(member, sum))
+	w.err = write(summing{member, sum, w.threads})
 	w.sums.WriteString(checksumLine(sum.Sum(nil), name))
 }
 

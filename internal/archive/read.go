@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"hash"
 	"io"
 	"math"
 	"slices"
@@ -55,9 +56,9 @@ func (r *Reader) Unchecked(name string) ([]byte, error) {
 // JSON decodes a member into v.
 func (r *Reader) JSON(name string, v any) {
 	var text []byte
-	r.read(name, func(member io.Reader, size int64) error {
+	r.read(name, func(member io.Reader, size int64, sum hash.Hash) error {
 		text = make([]byte, size)
-		_, err := io.ReadFull(member, text)
+		_, err := io.ReadFull(io.TeeReader(member, sum), text)
 		return err
 	})
 	if r.err != nil {
@@ -70,26 +71,25 @@ func (r *Reader) JSON(name string, v any) {
 
 // Array returns a member that Writer.Array wrote with this shape. Its numbers must be finite and not negative.
 func (r *Reader) Array(name string, shape ...int) (values []float64) {
-	r.read(name, func(member io.Reader, size int64) error {
+	r.read(name, func(member io.Reader, size int64, sum hash.Hash) error {
 		header := arrayHeader(shape)
 		count := 1.0 // A product of sizes from the file could overflow an int.
 		for _, n := range shape {
 			count *= float64(n)
 		}
-		buffer := make([]byte, 8*chunk)
-		if _, err := io.ReadFull(member, buffer[:len(header)]); err != nil ||
+		buffer := make([]byte, max(int64(len(header)), min(size, 8*chunk)))
+		if _, err := io.ReadFull(io.TeeReader(member, sum), buffer[:len(header)]); err != nil ||
 			string(buffer[:len(header)]) != header || float64(size) != float64(len(header))+8*count {
 			return fmt.Errorf("it is not an array of float64 of shape %v", shape)
 		}
 		values = make([]float64, int(count))
 		for part := range slices.Chunk(values, chunk) {
-			if _, err := io.ReadFull(member, buffer[:8*len(part)]); err != nil {
+			raw := buffer[:8*len(part)]
+			if _, err := io.ReadFull(member, raw); err != nil {
 				return err
 			}
-			for p := range part {
-				if part[p] = math.Float64frombits(binary.LittleEndian.Uint64(buffer[8*p:])); !(part[p] >= 0 && part[p] <= math.MaxFloat64) {
-					return fmt.Errorf("it holds the number %v", part[p])
-				}
+			if err := alongside(0, sum, raw, func() error { return decodeNumbers(part, raw) }); err != nil {
+				return err
 			}
 		}
 		return nil
@@ -97,7 +97,19 @@ func (r *Reader) Array(name string, shape ...int) (values []float64) {
 	return values
 }
 
-func (r *Reader) read(name string, decode func(member io.Reader, size int64) error) {
+func decodeNumbers(values []float64, raw []byte) error {
+	for p := range values {
+		v := math.Float64frombits(binary.LittleEndian.Uint64(raw[8*p:]))
+		if !(v >= 0 && v <= math.MaxFloat64) {
+			return fmt.Errorf("it holds the number %v", v)
+		}
+		values[p] = v
+	}
+	return nil
+}
+
+// read checks a member against the sum of its bytes, which decode must take.
+func (r *Reader) read(name string, decode func(member io.Reader, size int64, sum hash.Hash) error) {
 	if r.err != nil {
 		return
 	}
@@ -107,7 +119,7 @@ func (r *Reader) read(name string, decode func(member io.Reader, size int64) err
 		return
 	}
 	sum := sha256.New()
-	if err := decode(io.TeeReader(member, sum), size); err != nil {
+	if err := decode(member, size, sum); err != nil {
 		r.err = fmt.Errorf("%s: %w", name, err)
 	} else if !strings.Contains(r.sums, checksumLine(sum.Sum(nil), name)) {
 		r.err = fmt.Errorf("%s does not match its checksum", name)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/go-gota/gota/dataframe"
@@ -76,24 +77,31 @@ func WriteRows(w io.Writer, threads int, header []string, n int, row func(line L
 
 // AppendRows is WriteRows without the header, for rows of the given number of cells.
 func AppendRows(w io.Writer, threads, cells, n int, row func(line Line, i int) Line) error {
-	chunkRows := max(1, 1<<14/cells)
-	chunks := make([]Line, 8*parallel.Threads(threads))
-	for first := 0; first < n; first += len(chunks) * chunkRows {
-		rows := min(n-first, len(chunks)*chunkRows)
-		parallel.Ranges(threads, rows, chunkRows, func(_, lo, hi int) {
-			chunk := chunks[lo/chunkRows][:0]
-			for i := lo; i < hi; i++ {
-				chunk = row(chunk, first+i).End()
-			}
-			chunks[lo/chunkRows] = chunk
-		})
-		for _, chunk := range chunks[:(rows+chunkRows-1)/chunkRows] {
-			if _, err := w.Write(chunk); err != nil {
-				return err
-			}
-		}
+	chunkRows := max(1, 1<<15/cells)
+	chunks := make([]Line, parallel.Threads(threads))
+	// Chunks are begun in order. Each is written, while later ones are formatted, when the last has been.
+	written := make([]chan struct{}, 1+(n+chunkRows-1)/chunkRows)
+	for c := range written {
+		written[c] = make(chan struct{})
 	}
-	return nil
+	close(written[0])
+	var (
+		err    error
+		failed atomic.Bool
+	)
+	parallel.Ranges(threads, n, chunkRows, func(worker, lo, hi int) {
+		defer close(written[lo/chunkRows+1])
+		chunk := chunks[worker][:0]
+		for i := lo; i < hi && !failed.Load(); i++ {
+			chunk = row(chunk, i).End()
+		}
+		chunks[worker] = chunk
+		if <-written[lo/chunkRows]; err == nil {
+			_, err = w.Write(chunk)
+			failed.Store(err != nil)
+		}
+	})
+	return err
 }
 
 // WriteCSV writes a dataframe at full precision, where Gota's own writer keeps six decimals.
