@@ -110,11 +110,14 @@ func (m *Model) ChangingTermsData(n, topic int) (rising, falling []TermTrend, er
 	third := (len(periods) + 1) / 3
 	early, late := m.meanOver(topic-1, periods[:third]), m.meanOver(topic-1, periods[len(periods)-third:])
 	gainers := func(from, to []float64) (trends []TermTrend) {
-		gains := floats.SubTo(make([]float64, len(to)), to, from)
-		for _, j := range top.Indices(gains, n) {
-			if gains[j] > 1e-4*to[j] { // not rounding error
-				trends = append(trends, TermTrend{j, m.labels.Terms[j], early[j], late[j]})
+		gains := top.New(n)
+		for j, weight := range to {
+			if gain := weight - from[j]; gain > 1e-4*weight && gains.Admits(gain) { // not rounding error
+				gains.Offer(top.Entry{Index: j, Value: gain})
 			}
+		}
+		for _, e := range gains.Best() {
+			trends = append(trends, TermTrend{e.Index, m.labels.Terms[e.Index], early[e.Index], late[e.Index]})
 		}
 		return trends
 	}

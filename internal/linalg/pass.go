@@ -29,7 +29,7 @@ type Pass[T Float] struct {
 
 	// Panels, and blocks so heavy that they would keep other cores waiting, call
 	// for the whole product first, in tasks of their own.
-	whole     simd.Matrix[T]
+	whole     simd.Matrix[T] // made by the first Run
 	wholeCuts []int
 }
 
@@ -43,7 +43,6 @@ func NewPass[T Float](x *Operand[T], k, threads int) *Pass[T] {
 		heaviest = max(heaviest, x.entriesBefore(p.cuts[task+1])-x.entriesBefore(p.cuts[task]))
 	}
 	if len(x.panels) > 1 || len(x.panels) == 1 && heaviest > 4*taskWork+x.entriesBefore(x.Rows)/(4*len(p.scratch)) {
-		p.whole = simd.NewMatrix[T](x.Rows, k)
 		p.wholeCuts = cutByWork(x.Rows, 1, func(i int) int { return x.entriesBefore(i)/len(x.panels) + 2*i })
 	}
 	return p
@@ -76,7 +75,10 @@ type Block[T Float] struct {
 // product. done, if set, is called with the rows of each task after its last block.
 func (p *Pass[T]) Run(src simd.Matrix[T], use func(Block[T]), done func(worker, task, lo, hi int)) {
 	if p.wholeCuts != nil {
-		p.multiplyWhole(src)
+		if p.whole.Data == nil {
+			p.whole = simd.NewMatrix[T](p.x.Rows, src.Cols)
+		}
+		p.multiplyWhole(p.whole, src)
 	}
 	parallel.For(p.threads, p.Tasks(), func(worker, task int) {
 		first, end := p.cuts[task], p.cuts[task+1]
@@ -92,6 +94,10 @@ func (p *Pass[T]) Run(src simd.Matrix[T], use func(Block[T]), done func(worker, 
 
 // Multiply sets dst to the operand times src.
 func (p *Pass[T]) Multiply(dst, src simd.Matrix[T]) {
+	if p.wholeCuts != nil {
+		p.multiplyWhole(dst, src)
+		return
+	}
 	p.Run(src, func(b Block[T]) { copy(dst.Slice(b.Lo, b.Hi).Data, b.Product.Data) }, nil)
 }
 
@@ -120,13 +126,13 @@ func (p *Pass[T]) product(worker, lo, hi int, src simd.Matrix[T]) simd.Matrix[T]
 	return dst
 }
 
-func (p *Pass[T]) multiplyWhole(src simd.Matrix[T]) {
+func (p *Pass[T]) multiplyWhole(dst, src simd.Matrix[T]) {
 	from, mode := 0, simd.Replace
 	for _, panel := range p.x.panels {
 		rows := src.Slice(from, from+panel.Cols)
 		parallel.For(p.threads, len(p.wholeCuts)-1, func(worker, task int) {
 			lo, hi := p.wholeCuts[task], p.wholeCuts[task+1]
-			p.gather(worker, mode, p.whole.Slice(lo, hi), panel, lo, rows)
+			p.gather(worker, mode, dst.Slice(lo, hi), panel, lo, rows)
 		})
 		from, mode = from+panel.Cols, simd.Add
 	}

@@ -75,14 +75,13 @@ type slice[T simd.Float] struct {
 
 func newDescent[T simd.Float](p problem[T], k, threads int) *descent[T] {
 	links, periods := p.links, p.links.periods
-	workers := min(parallel.Threads(threads), len(periods))
+	workers, inner := shareOut(periods, k*p.x.Cols, links.reach+1, threads)
 	d := &descent[T]{
 		problem: p, k: k, threads: threads, h: newStore[T](len(periods)+workers, k, p.x.Cols),
 		slices: make([]*slice[T], len(periods)), topics: make([]topics, len(periods)),
 		linkDrifts: make([]float64, len(periods)*links.reach*k),
 		rounds:     make([][]int, links.reach+1), spaces: make([]*workspace[T], workers),
 	}
-	inner := innerThreads(periods, p.x.Cols, len(d.rounds), threads)
 	parallel.For(threads, len(periods), func(_, t int) { d.slices[t] = newSlice(p.data[t], k, inner[t]) })
 	for t := range periods {
 		d.topics[t] = newTopics(t, k)

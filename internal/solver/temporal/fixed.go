@@ -38,7 +38,8 @@ func (d Data) eachFixed(ctx context.Context, periodH []*mat.Dense, threads int, 
 	for w := range workers {
 		workers[w].scratch = make([]gramScratch, len(workers))
 	}
-	eachPeriod(periods, d.X.Cols, threads, func(worker, t, threads int) {
+	k, terms := periodH[0].Dims()
+	eachPeriod(periods, k*terms, threads, func(worker, t, threads int) {
 		if ctx.Err() != nil {
 			return
 		}

@@ -42,26 +42,28 @@ func (p period) of(x *sparse.Matrix[float64]) *sparse.Matrix[float64] {
 	return x.Select(p.rows)
 }
 
-// innerThreads shares out threads among periods that are worked on in the given
-// number of rounds. Periods run side by side, so only a heavy one needs several.
-func innerThreads(periods []period, terms, rounds, threads int) []int {
-	work := func(p period) int { return p.cells + 4*terms } // A period's topics cost the same however few its rows.
+// shareOut returns how many periods to work on side by side, in each of some
+// rounds, and how many threads each may use. Each has topicCells besides its own.
+func shareOut(periods []period, topicCells, rounds, threads int) (workers int, inner []int) {
+	// A worker holds copies of its period, and a large period keeps many threads busy on its own.
+	const cellsAtOnce, fewestWorkers = 1 << 24, 4
 	total := 1
 	for _, p := range periods {
-		total += work(p)
+		total += p.cells + topicCells
 	}
 	threads = parallel.Threads(threads)
-	inner := make([]int, len(periods))
+	workers = max(1, min(threads, (len(periods)+rounds-1)/rounds, max(fewestWorkers, cellsAtOnce*len(periods)/total)))
+	inner = make([]int, len(periods))
 	for t, p := range periods {
-		inner[t] = min(threads, 1+threads*rounds*work(p)/total)
+		inner[t] = min(threads, max((threads+workers-1)/workers, 1+threads*rounds*(p.cells+topicCells)/total))
 	}
-	return inner
+	return workers, inner
 }
 
 // eachPeriod calls do for all periods side by side, telling each how many threads it may use.
-func eachPeriod(periods []period, terms, threads int, do func(worker, t, threads int)) {
-	inner := innerThreads(periods, terms, 1, threads)
-	parallel.For(threads, len(periods), func(worker, t int) { do(worker, t, inner[t]) })
+func eachPeriod(periods []period, topicCells, threads int, do func(worker, t, threads int)) {
+	workers, inner := shareOut(periods, topicCells, 1, threads)
+	parallel.For(workers, len(periods), func(worker, t int) { do(worker, t, inner[t]) })
 }
 
 // links ties each period with rows to the reach such periods on either side.

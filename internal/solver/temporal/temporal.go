@@ -8,7 +8,7 @@ package temporal
 import (
 	"context"
 	"math"
-	"runtime"
+	"runtime/debug"
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
@@ -76,10 +76,10 @@ func NewFitter(d Data, largestRank, threads int) *Fitter {
 	return f
 }
 
-// reclaim frees what the stage of a large fit that just ended has left behind, for the next one to use.
+// reclaim frees what the stage of a large fit that just ended has left behind. Unlike linalg.Reclaim, it counts the topics.
 func (f *Fitter) reclaim(k int) {
 	if len(f.data.X.Value)+len(f.filled)*k*f.data.X.Cols > 1<<24 {
-		runtime.GC()
+		debug.FreeOSMemory()
 	}
 }
 

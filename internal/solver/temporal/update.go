@@ -30,7 +30,7 @@ func (d *descent[T]) updateTopics(space *workspace[T], t int, overshoot float64)
 	d.links.each(t, func(other int, strength float64) {
 		before += d.weights.smooth * strength * simd.Sum(d.drifts(t, other))
 	})
-	s.byTerm.Multiply(space.product, s.w)
+	s.byTerm.Multiply(space.product.Slice(0, len(s.places)), s.w)
 	d.pose(space, t)
 	for step := 1 + overshoot; step > shortestStep; step /= 3 {
 		space.sweeper.Set(space.gram, space.l1)
