@@ -70,7 +70,7 @@ func (m *Model) Export(ctx context.Context, dir string, opts *ExportOptions) err
 	for i, path := range paths {
 		files[i] = atomicfile.File{Path: path, Write: func(w io.Writer) error { return exports[i].write(e, w) }}
 	}
-	return atomicfile.WriteAll(ctx, files...)
+	return atomicfile.WriteSideBySide(ctx, m.settings.Threads, files...)
 }
 
 type exporter struct {

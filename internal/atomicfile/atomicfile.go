@@ -12,6 +12,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
+
+	"github.com/nmfkit/nmfkit/internal/parallel"
 )
 
 // File is a path and the function that writes its content.
@@ -29,17 +32,27 @@ func Write(path string, write func(io.Writer) error) error {
 // all are on disk. It makes missing folders, writes through symbolic links and
 // keeps the permissions of a file that it replaces. A device or pipe, such as
 // /dev/stdout, is written in place.
-func WriteAll(ctx context.Context, files ...File) error {
+func WriteAll(ctx context.Context, files ...File) error { return WriteSideBySide(ctx, 1, files...) }
+
+// WriteSideBySide is WriteAll for up to threads files at once, so that one is made while another goes to disk.
+func WriteSideBySide(ctx context.Context, threads int, files ...File) error {
 	drafts := make([]draft, len(files))
 	defer func() {
 		for _, d := range drafts {
 			d.discard()
 		}
 	}()
-	for i, f := range files {
-		if err := drafts[i].write(ctx, f); err != nil {
-			return describe(f.Path, err)
+	var failure atomic.Pointer[error]
+	parallel.For(threads, len(files), func(_, i int) {
+		if failure.Load() != nil {
+			return
 		}
+		if err := drafts[i].write(ctx, files[i]); err != nil {
+			failure.CompareAndSwap(nil, new(describe(files[i].Path, err)))
+		}
+	})
+	if err := failure.Load(); err != nil {
+		return *err
 	}
 	for _, d := range drafts {
 		if d.temporary != "" && !d.keep() {
