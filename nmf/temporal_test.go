@@ -24,9 +24,11 @@ func warnsOf(m *Model, words string) bool {
 func TestTemporalObjectiveNeverRises(t *testing.T) {
 	for _, d := range []drifting{smallDrift, largeDrift} {
 		x, _ := d.plant()
-		for _, smoothing := range []float64{0, 0.1, 100, 1e6} {
-			o := Options{Kind: Temporal, Rank: d.k + 1, Tol: -1, MaxIter: 60, Temporal: TemporalOptions{Smoothing: &smoothing}}
-			checkTemporal(t, succeed(Fit(t.Context(), x, o)), x)
+		for _, smoothing := range []float64{0, 0.1, 10, 100, 1e3, 1e6} {
+			for _, tol := range []float64{0, -1} {
+				o := Options{Kind: Temporal, Rank: d.k + 1, Tol: tol, MaxIter: 60, Temporal: TemporalOptions{Smoothing: &smoothing}}
+				checkTemporal(t, succeed(Fit(t.Context(), x, o)), x)
+			}
 		}
 	}
 }
@@ -144,6 +146,26 @@ func TestSmoothingSuitsTheData(t *testing.T) {
 	}
 	if loaded := succeed(readBytes(bytesOf(moving))); !slices.Equal(loaded.SmoothingTrials(), moving.SmoothingTrials()) {
 		t.Error("the trials were not saved")
+	}
+}
+
+func TestLargeSmoothingsAreTriedOnlyWhereTheyMayHelp(t *testing.T) {
+	// One topic takes a new term in every period, or keeps to the first.
+	const periods, rows = 40, 8
+	for pace, want := range []float64{10, 3} {
+		var cells []mat.Matrix
+		for period := range periods {
+			x := mat.NewDense(rows, 3+periods, nil)
+			for i := range rows {
+				copy(x.RawRowView(i), []float64{2, 2, float64(i % 2)})
+				x.Set(i, 3+pace*period, 1)
+			}
+			cells = append(cells, x)
+		}
+		m := succeed(Fit(t.Context(), succeed(dataset.FromSlices(cells)), Options{Kind: Temporal, Rank: 1}))
+		if trials := m.SmoothingTrials(); trials[0].Smoothing != want {
+			t.Errorf("at a pace of %d: got the trials %v, want them to begin at %v", pace, trials, want)
+		}
 	}
 }
 

@@ -2,6 +2,8 @@ package frame
 
 import (
 	"encoding/csv"
+	"errors"
+	"io"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -54,7 +56,7 @@ func TestFormulasStayText(t *testing.T) {
 func TestNumbersKeepEveryBitAndTheirOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	values, rows := []float64{math.NaN(), 0, 1e6, math.MaxFloat64, 5e-324}, []int{0, 1, 2, 3, 4}
-	for len(values) < 150_000 { // more than one round of chunks
+	for len(values) < 150_000 { // several chunks
 		values, rows = append(values, random.NormFloat64()*math.Pow(10, 20*random.NormFloat64())), append(rows, len(rows))
 	}
 	records := readBack(t, dataframe.New(Ints("row", rows), Floats("x", values)))[1:]
@@ -65,5 +67,23 @@ func TestNumbersKeepEveryBitAndTheirOrder(t *testing.T) {
 		if got, _ := strconv.ParseFloat(records[i][1], 64); got != values[i] || records[i][0] != strconv.Itoa(i) {
 			t.Fatalf("row %d is %q, want %v", i, records[i], values[i])
 		}
+	}
+}
+
+// fullDisk fails its third write alone.
+type fullDisk struct{ writes int }
+
+func (d *fullDisk) Write(p []byte) (int, error) {
+	if d.writes++; d.writes == 3 {
+		return 0, io.ErrShortWrite
+	}
+	return len(p), nil
+}
+
+func TestWritingEndsAtTheFirstFailure(t *testing.T) {
+	var disk fullDisk
+	err := WriteRows(&disk, 4, []string{"x"}, 1_000_000, func(line Line, _ int) Line { return line.Numbers(0) })
+	if !errors.Is(err, io.ErrShortWrite) || disk.writes != 3 {
+		t.Errorf("got %v after %d writes", err, disk.writes)
 	}
 }

@@ -27,7 +27,8 @@ type pool struct {
 // newPool takes the largest rank of the fits to come, which then share a layout and an SVD, or zero if there will be just one.
 func newPool(x *sparse.Matrix[float64], largestRank, threads int) pool {
 	fitter := func(rank int) *classic.Fitter {
-		return classic.NewFitter(classic.Problem{Data: classic.NewData(enoughRows(x, rank), classic.Frobenius)}, largestRank, threads)
+		rows := someRows(x, max(fewestCells, cellsPerUnknown*rank*x.Cols), rank)
+		return classic.NewFitter(classic.Problem{Data: classic.NewData(rows, classic.Frobenius)}, largestRank, threads)
 	}
 	if largestRank == 0 {
 		return pool{x, fitter}
@@ -36,15 +37,17 @@ func newPool(x *sparse.Matrix[float64], largestRank, threads int) pool {
 	return pool{x, func(int) *classic.Fitter { return shared() }}
 }
 
-// enoughRows returns x or, if that is far more than a rough fit of k topics needs, a random part of its rows.
-func enoughRows(x *sparse.Matrix[float64], k int) *sparse.Matrix[float64] {
-	const leastCells, cellsPerUnknown = 1 << 24, 4
-	share := float64(max(leastCells, cellsPerUnknown*k*x.Cols)) / float64(len(x.Value))
+// A rough fit of very many rows needs only some: this many cells for each number in H, and not fewer in all.
+const cellsPerUnknown, fewestCells = 4, 1 << 24
+
+// someRows returns random rows that hold about the given number of cells, or x if that would save little.
+func someRows(x *sparse.Matrix[float64], cells, fewestRows int) *sparse.Matrix[float64] {
+	share := float64(cells) / float64(len(x.Value))
 	if share > 0.5 {
 		return x
 	}
 	rng := rand.New(rand.NewPCG(0, 0))
-	rows := rng.Perm(x.Rows)[:max(k, int(share*float64(x.Rows)))]
+	rows := rng.Perm(x.Rows)[:max(fewestRows, int(share*float64(x.Rows)))]
 	slices.Sort(rows)
 	return x.Select(rows)
 }
