@@ -109,6 +109,7 @@ func (s *search) run(ctx context.Context, highest float64, worthwhile func([]Tri
 	for t, rows := range s.held {
 		tests[t] = newSlice(rows, k, d.slices[t].threads)
 	}
+	d.moving = false // The first step is a leap from gentle smoothing. Overshooting it would leave the trial unsettled.
 	for _, p.Smoothing = range ladder {
 		if p.Smoothing > highest {
 			continue

@@ -49,7 +49,7 @@ type descent[T simd.Float] struct {
 	linkDrifts []float64       // see drifts
 	rounds     [][]int         // of periods
 	spaces     []*workspace[T] // per worker
-	moving     bool            // The first step does not overshoot.
+	moving     bool            // false before a first step, which does not overshoot
 }
 
 // topics describes one period's H.

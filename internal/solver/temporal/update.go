@@ -114,7 +114,7 @@ func (d *descent[T]) accept(space *workspace[T], t int) {
 	own, s, drifts := &d.topics[t], d.slices[t], space.drifts
 	*own, space.trial = space.trial, *own
 	d.links.each(t, func(other int, _ float64) { drifts = drifts[copy(d.drifts(t, other), drifts):] })
-	const leeway = 16
+	const leeway = 16 // keeps the stored numbers far from the limits of single precision
 	if slices.Max(own.lengths) > leeway || slices.Min(own.lengths) < 1.0/leeway {
 		d.h.divide(own.slot, own.lengths)
 		linalg.ScaleColumns(s.w, own.lengths, s.threads)
