@@ -169,17 +169,18 @@ func (b *blockWork) weighFrobenius(worker int, w simd.Matrix[float32], x *sparse
 	return simd.Dot(values, values)/2 - simd.Dot(w.Data, product.Data)
 }
 
+// The constants of weighKL: the least fitted value, and the momentum of its first step and of the others.
+var leastFitted, noPush, fullPush = &simd.Constants[float32]{1e-20}, &simd.Constants[float32]{}, &simd.Constants[float32]{0.7, 0.5}
+
 // weighKL sets w likewise, and returns the loss without the sum of WH. It leaves X/WH in place of X.
 func (b *blockWork) weighKL(worker int, w simd.Matrix[float32], x *sparse.Matrix[float32], first int) (loss float64) {
 	scratch := &b.scratch[worker]
-	leastY, still, push := &simd.Constants[float32]{1e-20}, &simd.Constants[float32]{}, &simd.Constants[float32]{0.7, 0.5}
-	for lo, hi := 0, 0; lo < w.Rows; lo = hi {
-		hi = cachedRows(x, first, lo, w.Rows)
+	for lo, hi := range cachedRuns(x, first, w.Rows) {
 		rows, top, values := w.Slice(lo, hi), scratch.block.Slice(0, hi-lo), x.Value[x.Start[first+lo]:x.Start[first+hi]]
 		copy(rows.Data, b.inverse.Data)
-		for step, momentum := 0, still; ; step, momentum = step+1, push {
+		for step, momentum := 0, noPush; ; step, momentum = step+1, fullPush {
 			scratch.cells = simd.Dots(scratch.cells, x, first+lo, rows, b.h.Matrix)
-			if simd.Ratio(scratch.cells, values, leastY); step == blockUpdates {
+			if simd.Ratio(scratch.cells, values, leastFitted); step == blockUpdates {
 				break
 			}
 			simd.GatherValues(simd.Replace, top, x, first+lo, scratch.cells, b.h.Matrix)

@@ -1,6 +1,7 @@
 package classic
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -186,8 +187,7 @@ func (s *multiplicative[T]) update(own *side[T], from, to, other *factor[T], mom
 
 // numerator is a linalg.Pass kernel that gathers with X * Y^(beta-2) in place of X.
 func (s *multiplicative[T]) numerator(worker int, mode simd.Mode, dst simd.Matrix[T], x *sparse.Matrix[T], first int, rows, other simd.Matrix[T], wantLoss bool) {
-	for lo, hi := 0, 0; lo < dst.Rows; lo = hi {
-		hi = cachedRows(x, first, lo, dst.Rows)
+	for lo, hi := range cachedRuns(x, first, dst.Rows) {
 		y := simd.Dots(s.scratch[worker].cells, x, first+lo, rows.Slice(lo, hi), other)
 		s.scratch[worker].cells = y
 		s.reweigh(y, x.Value[x.Start[first+lo]:x.Start[first+hi]], first+lo, wantLoss)
@@ -210,13 +210,18 @@ func (s *multiplicative[T]) reweigh(y, x []T, row int, wantLoss bool) {
 	simd.MultiplyAbove(y, y, x, s.zeros)
 }
 
-// cachedRows returns where a run of about numeratorCells ends that starts at row lo. Rows count from first, and stop at end.
-func cachedRows[T simd.Float](x *sparse.Matrix[T], first, lo, end int) int {
-	hi := lo + 1
-	for hi < end && x.Start[first+hi]-x.Start[first+lo] < numeratorCells {
-		hi++
+// cachedRuns cuts so many rows of x, counted from first, into runs of about numeratorCells.
+func cachedRuns[T simd.Float](x *sparse.Matrix[T], first, rows int) iter.Seq2[int, int] {
+	return func(yield func(lo, hi int) bool) {
+		for lo, hi := 0, 1; hi <= rows; hi++ {
+			if hi == rows || x.Start[first+hi]-x.Start[first+lo] >= numeratorCells {
+				if !yield(lo, hi) {
+					return
+				}
+				lo = hi
+			}
+		}
 	}
-	return hi
 }
 
 // blockOf returns a block whose rows all equal row.
