@@ -140,9 +140,12 @@ func TestNNLSMeetsTheOptimalityConditions(t *testing.T) {
 
 func TestSweeperMatchesDescend(t *testing.T) {
 	rng := rand.New(rand.NewPCG(9, 10))
-	for _, k := range []int{1, 13, widestSweep, widestSweep + 7} {
+	for _, k := range []int{1, 13, widestSweep, widestSweep + 7, 2 * widestSweep} {
 		const rows = 21
 		a := randomDense(rng, 2*k, k, func(j int) float64 { return 0.3 * float64(min(j%9, 1)) }) // some topics are zero
+		if k == 2*widestSweep {                                                                  // and here most pairs share no row
+			a.Apply(func(i, j int, v float64) float64 { return v * float64(max(0, 1-(i+j)%5)) }, a)
+		}
 		moments, l1 := MomentsOf(Convert[float64](View(a), 1, 1), 1), randomDense(rng, 1, k, full).RawRowView(0)
 		want, b := randomDense(rng, rows, k, full), randomDense(rng, rows, k, full)
 		b.Scale(float64(k), b)

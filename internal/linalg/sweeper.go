@@ -3,6 +3,7 @@ package linalg
 import (
 	"github.com/nmfkit/nmfkit/internal/parallel"
 	"github.com/nmfkit/nmfkit/internal/simd"
+	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
 // Sweeper runs coordinate descent on many problems that share G and l1: over w >= 0, minimize
@@ -12,6 +13,7 @@ type Sweeper[T Float] struct {
 	k, group int
 	rules    [][]T             // for simd.Sweep, one per group of unknowns
 	others   simd.Matrix[T]    // -G without the groups' own squares, if there are several
+	few      sparse.Matrix[T]  // the same, for when most are zeros
 	scratch  []sweepScratch[T] // per worker
 }
 
@@ -38,6 +40,7 @@ const negligibleCurvature = 1e-30
 
 // Set gives G, k by k, and l1.
 func (s *Sweeper[T]) Set(gram, l1 []float64) {
+	s.few = sparse.Matrix[T]{Rows: s.k, Cols: s.k, Start: append(s.few.Start[:0], 0), Index: s.few.Index[:0], Value: s.few.Value[:0]}
 	for j := range s.k {
 		rule, row, own := s.ruleOf(j), gram[j*s.k:][:s.k], j%s.group
 		lo, size := j-own, len(rule)-2
@@ -47,6 +50,12 @@ func (s *Sweeper[T]) Set(gram, l1 []float64) {
 				others[l] = T(-g)
 			}
 			clear(others[lo : lo+size])
+			for l, g := range others {
+				if g != 0 {
+					s.few.Index, s.few.Value = append(s.few.Index, int32(l)), append(s.few.Value, g)
+				}
+			}
+			s.few.Start = append(s.few.Start, len(s.few.Index))
 		}
 		if row[j] < negligibleCurvature {
 			clear(rule)
@@ -103,7 +112,11 @@ func (s *Sweeper[T]) SweepTransposed(worker int, block, target simd.Matrix[T], s
 			lo, hi := g*s.group, min(s.k, (g+1)*s.group)
 			rest := s.scratchOf(worker).rest.Slice(0, hi-lo)
 			copy(rest.Data, target.Slice(lo, hi).Data)
-			simd.Multiply(simd.Add, rest, s.others.Slice(lo, hi), block.Slice(0, s.k))
+			if 3*len(s.few.Index) < s.k*s.k {
+				simd.Gather(simd.Add, rest, &s.few, lo, block.Slice(0, s.k))
+			} else {
+				simd.Multiply(simd.Add, rest, s.others.Slice(lo, hi), block.Slice(0, s.k))
+			}
 			simd.Sweep(block.Slice(lo, hi), rest, rule, hi-lo, 1)
 		}
 	}
