@@ -5,6 +5,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -29,7 +30,7 @@ func main() {
 	inputs := flag.String("inputs", "*", "pattern for the files to use")
 	peers := flag.String("peers", "", "conda environment with the peers (default: one that micromamba makes in the user's cache)")
 	task := flag.String("task", "", "run one of nmfkit's tasks, given as JSON (used by bench itself)")
-	zipf := flag.Int("zipf", 0, "write DIR/zipf.mtx with this many documents of 100 terms each, and exit")
+	zipf := flag.Int("zipf", 0, "write this many documents of 100 terms each to DIR/zipf.mtx and, as dated texts, to DIR/zipf.csv, and exit")
 	features := flag.Int("features", 0, "time each feature on generated input of this size, a fiftieth and ten times it, and exit; -inputs picks features")
 	shape := flag.String("shape", "tall", "of the input for -features: tall, wide or dense")
 	command := flag.Bool("command", true, "with -features, time the command as well as the library")
@@ -45,7 +46,8 @@ func main() {
 		flag.Usage()
 		os.Exit(2)
 	case *zipf > 0:
-		err = writeFile(filepath.Join(flag.Arg(0), "zipf.mtx"), zipfCorpus{documents: *zipf, terms: 100_000, topics: 50, length: 100}.writeMarket)
+		corpus := zipfCorpus{documents: *zipf, terms: 100_000, topics: 50, length: 100}
+		err = errors.Join(writeFile(filepath.Join(flag.Arg(0), "zipf.mtx"), corpus.writeMarket), writeFile(filepath.Join(flag.Arg(0), "zipf.csv"), corpus.writeTexts))
 	default:
 		if *only != "all" {
 			names = strings.Split(*only, ",")

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -97,8 +98,13 @@ func (t task) timeFit(ctx context.Context, x *dataset.Matrix) (r result, err err
 	switch {
 	case t.Suite == "temporal":
 		opts.Kind, opts.Temporal = nmf.Temporal, nmf.TemporalOptions{Period: dataset.Decade, Smoothing: nmf.Fixed(0.1)}
-	case inBatches && t.Tool == "nmfkit":
+	case inBatches && t.Tool != "nmfkit in memory":
 		batches := inBlocks(x, 2000)
+		if t.Tool == "nmfkit to 99%" {
+			if opts.MaxIter, err = iterationsTo(ctx, 0.99, x, batches, opts); err != nil {
+				return r, err
+			}
+		}
 		fit = func() (*nmf.Model, error) { return nmf.FitBatches(ctx, batches, opts) }
 	}
 	var m *nmf.Model
@@ -115,6 +121,24 @@ func (t task) timeFit(ctx context.Context, x *dataset.Matrix) (r result, err err
 		r.Score = m.History().Baseline - m.Objective()
 	}
 	return r, nil
+}
+
+// iterationsTo returns how many iterations a fit in batches needs to remove a share of the loss that one in memory does.
+func iterationsTo(ctx context.Context, share float64, x *dataset.Matrix, batches nmf.Batches, opts nmf.Options) (int, error) {
+	whole, err := nmf.Fit(ctx, x, opts)
+	if err != nil {
+		return 0, err
+	}
+	m, err := nmf.FitBatches(ctx, batches, opts)
+	if err != nil {
+		return 0, err
+	}
+	history := m.History()
+	at := slices.IndexFunc(history.Objective, func(loss float64) bool { return 1-loss/history.Baseline >= share*whole.Explained() })
+	if at < 0 {
+		return 0, fmt.Errorf("the batches explain only %v, against %v in memory", m.Explained(), whole.Explained())
+	}
+	return at + 1, nil
 }
 
 func inBlocks(x *dataset.Matrix, size int) (blocks nmf.BatchList) {

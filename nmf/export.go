@@ -95,8 +95,9 @@ func (e exporter) writeDocuments(w io.Writer) error {
 	if err := frame.WriteRows(w, threads, header, 0, nil); err != nil {
 		return err
 	}
-	for b := range e.Batches.Len() {
-		block, err := e.Batches.Block(b)
+	batches := readAhead(e.Batches, threads)
+	for b := range batches.Len() {
+		block, err := batches.Block(b)
 		if err != nil {
 			return err
 		}

@@ -43,8 +43,8 @@ func (m *Model) Streamed() *Streamed {
 // the order of the rows does not matter. It takes no penalties, guides or missing cells.
 //
 // The model's topics, their shares and its history are those of all rows. Its W and
-// labels, and so its top documents, are those of the sample: twice the first block's
-// rows, or about 100 per topic if that is more. [Model.Transform] gives the weights of any block.
+// labels, and so its top documents, are those of the sample: as many as the first
+// block's rows, or about 100 per topic if that is more. [Model.Transform] gives the weights of any block.
 func FitBatches(ctx context.Context, batches Batches, opts Options) (*Model, error) {
 	return fitStream(ctx, readAhead(batches, opts.Threads), opts, nil)
 }

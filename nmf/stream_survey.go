@@ -44,7 +44,7 @@ func surveyBatches(ctx context.Context, batches Batches, opts Options, wantHeavy
 			if wantHeavy {
 				toHold /= 3
 			}
-			fair, heavy = newReservoir(max(2*cells.Rows, toHold), opts), newReservoir(toStart, opts)
+			fair, heavy = newReservoir(max(cells.Rows, toHold), opts), newReservoir(toStart, opts)
 		}
 		hefts := s.add(cells, opts)
 		if math.IsNaN(s.squares) {
