@@ -70,6 +70,9 @@ func (m *Model) Export(ctx context.Context, dir string, opts *ExportOptions) err
 	for i, path := range paths {
 		files[i] = atomicfile.File{Path: path, Write: func(w io.Writer) error { return exports[i].write(e, w) }}
 	}
+	if e.Batches != nil { // These may be the user's code, which must run on this goroutine.
+		return atomicfile.WriteAll(ctx, files...)
+	}
 	return atomicfile.WriteSideBySide(ctx, m.settings.Threads, files...)
 }
 

@@ -24,6 +24,14 @@ func NewMatrix[T Float](rows, cols int) Matrix[T] {
 	return Matrix[T]{Rows: rows, Cols: cols, Stride: stride, Data: data[skip : skip+rows*stride]}
 }
 
+// Reshaped returns a matrix of another shape, in m's memory if that is enough. It holds whatever m left there.
+func (m Matrix[T]) Reshaped(rows, cols int) Matrix[T] {
+	if stride := Pad(cols); cap(m.Data) >= rows*stride {
+		return Matrix[T]{Rows: rows, Cols: cols, Stride: stride, Data: m.Data[:rows*stride]}
+	}
+	return NewMatrix[T](rows, cols)
+}
+
 // Row returns row i without its padding.
 func (m Matrix[T]) Row(i int) []T { return m.Data[i*m.Stride:][:m.Cols] }
 

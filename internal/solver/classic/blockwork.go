@@ -41,7 +41,7 @@ func (b *blockWork) use(h simd.Matrix[float32]) {
 	if k := h.Cols; k != b.h.Cols {
 		b.sweeper, b.scratch = linalg.NewSweeper[float32](k, b.threads), newBlockScratch[float32](k, b.threads)
 		b.floors, b.bounds = blockOf[float32](slices.Repeat([]float64{1e-14}, k)), make([][]int, len(b.scratch)+1)
-		b.recent = reshaped(b.recent, h.Rows, k)
+		b.recent = b.recent.Reshaped(h.Rows, k)
 	}
 	b.h = factor[float32]{h, linalg.MomentsOf(h, b.threads)}
 	b.sweeper.Set(b.h.Gram, make([]float64, h.Cols))
@@ -83,7 +83,7 @@ func (b *blockWork) addBand(total *Statistics, x *sparse.Matrix[float64]) {
 	if len(x.Value) == 0 {
 		return
 	}
-	b.w = reshaped(b.w, x.Rows, b.h.Cols)
+	b.w = b.w.Reshaped(x.Rows, b.h.Cols)
 	b.values = slices.Grow(b.values[:0], len(x.Value))[:len(x.Value)]
 	w, cells := b.w, &sparse.Matrix[float32]{Rows: x.Rows, Cols: x.Cols, Start: x.Start, Index: x.Index, Value: b.values}
 	cuts := columnCuts(x, parallel.Threads(b.threads))

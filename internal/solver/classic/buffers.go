@@ -29,16 +29,8 @@ func take[T simd.Float](b *buffers, rows, k int) simd.Matrix[T] {
 	for i, m := range *list {
 		if m.Rows == rows && cap(m.Data) >= rows*stride {
 			*list = slices.Delete(*list, i, i+1)
-			return reshaped(m, rows, k)
+			return m.Reshaped(rows, k)
 		}
-	}
-	return simd.NewMatrix[T](rows, k)
-}
-
-// reshaped returns a matrix of another shape, in m's memory if that is enough.
-func reshaped[T simd.Float](m simd.Matrix[T], rows, k int) simd.Matrix[T] {
-	if stride := simd.Pad(k); cap(m.Data) >= rows*stride {
-		return simd.Matrix[T]{Rows: rows, Cols: k, Stride: stride, Data: m.Data[:rows*stride]}
 	}
 	return simd.NewMatrix[T](rows, k)
 }

@@ -24,6 +24,7 @@ type fixed struct {
 	x       *sparse.Matrix[float64] // the period's rows
 	terms   []int32                 // of its columns
 	byTerm  simd.Matrix[float64]    // h on those, transposed
+	w       simd.Matrix[float64]    // the last result of weights
 	scratch []gramScratch           // for each of the threads
 }
 
@@ -102,10 +103,11 @@ func (f *fixed) gram(terms []int) []float64 {
 
 // weights returns the best weights for x, which is f.x with zeros outside the terms that gram is of.
 func (f *fixed) weights(ctx context.Context, x *sparse.Matrix[float64], gram []float64, penalty classic.RowPenalty) simd.Matrix[float64] {
-	w := simd.NewMatrix[float64](x.Rows, f.byTerm.Cols)
+	f.w = f.w.Reshaped(x.Rows, f.byTerm.Cols)
+	clear(f.w.Data)
 	topics := classic.TopicsOf(f.byTerm, linalg.Moments{Gram: gram}, classic.Frobenius, f.threads)
-	_ = topics.Solve(ctx, classic.NewData(x, classic.Frobenius), penalty, w) // eachFixed reports a cancellation.
-	return w
+	_ = topics.Solve(ctx, classic.NewData(x, classic.Frobenius), penalty, f.w) // eachFixed reports a cancellation.
+	return f.w
 }
 
 // addLosses adds each row's |x - wH|^2 / 2 to its place in losses. x and gram are as for weights.

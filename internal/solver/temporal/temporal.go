@@ -123,6 +123,7 @@ func (f *Fitter) Fit(ctx context.Context, p Penalty, start Start, c solver.Contr
 		return nil, err
 	}
 	f.reclaim(k)
+	defer f.reclaim(k)
 	return &r, f.finish(ctx, &r, topics, links, f.weightsAt(p, k, 1), c.Threads)
 }
 
