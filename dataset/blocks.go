@@ -16,7 +16,7 @@ import (
 // do not keep the texts. Block is safe for concurrent use.
 type Blocks struct {
 	reading *reading
-	spill   *assemble.Spill
+	offsets []int64 // of each block's cells in the temporary file
 }
 
 // defaultBlockRows gives blocks of some tens of megabytes on usual corpora.
@@ -37,8 +37,7 @@ func OpenBlocks(ctx context.Context, path string, opts *ReadOptions, blockRows i
 	if rd.rows.scratch, err = assemble.NewScratch(); err != nil {
 		return nil, err
 	}
-	b := &Blocks{reading: rd, spill: assemble.NewSpill(rd.rows.scratch, rd.rows.blockRows)}
-	rd.sink = b.spill
+	b := &Blocks{reading: rd}
 	if err := b.fill(path); err != nil {
 		_ = b.Close()
 		return nil, err
@@ -48,6 +47,8 @@ func OpenBlocks(ctx context.Context, path string, opts *ReadOptions, blockRows i
 
 func (b *Blocks) fill(path string) error {
 	rd := b.reading
+	spill := assemble.NewSpill(rd.rows.scratch, rd.rows.blockRows)
+	rd.sink = spill
 	if err := rd.readPath(path); err != nil {
 		return err
 	}
@@ -56,22 +57,23 @@ func (b *Blocks) fill(path string) error {
 			return err
 		}
 	}
-	if err := b.spill.Flush(); err != nil || rd.places == nil {
+	if err := spill.Flush(); err != nil {
 		return err
 	}
-	// Sorting the columns once spares every pass of a fit from doing it.
-	sorted := assemble.NewSpill(rd.rows.scratch, rd.rows.blockRows)
+	// Tidying the blocks once spares every pass of a fit from doing it.
 	for i := range b.Len() {
-		cells, err := b.cells(i)
+		rows, cols := b.blockDims(i)
+		cells, err := spill.Block(i, rows, cols, rd.places)
 		if err = cmp.Or(err, rd.ctx.Err()); err != nil {
 			return err
 		}
-		if err := assemble.Copy(sorted, cells, i*rd.rows.blockRows); err != nil {
+		offset, err := rd.rows.scratch.Shelve(cells)
+		if err != nil {
 			return err
 		}
+		b.offsets = append(b.offsets, offset)
 	}
-	b.spill, rd.places = sorted, nil
-	return sorted.Flush()
+	return rd.rows.scratch.Flush()
 }
 
 // Len returns the number of blocks.
@@ -109,10 +111,15 @@ func (b *Blocks) Block(i int) (*Matrix, error) {
 	return m, nil
 }
 
+func (b *Blocks) blockDims(i int) (rows, cols int) {
+	rows, cols = b.Dims()
+	size := b.reading.rows.blockRows
+	return min(size, rows-i*size), cols
+}
+
 func (b *Blocks) cells(i int) (*assemble.Matrix, error) {
-	rd := b.reading
-	rows, cols := b.Dims()
-	return b.spill.Block(i, min(rd.rows.blockRows, rows-i*rd.rows.blockRows), cols, rd.places)
+	rows, cols := b.blockDims(i)
+	return b.reading.rows.scratch.Shelved(b.offsets[i], rows, cols)
 }
 
 // Weight returns the blocks under a weighting, as [Matrix.Weight] would for the
@@ -136,7 +143,7 @@ func (b *Blocks) Weight(ctx context.Context, w Weighting) (*Blocks, error) {
 	}
 	weighted := *b.reading
 	weighted.recipe = weighted.recipe.then(step)
-	return &Blocks{&weighted, b.spill}, nil
+	return &Blocks{&weighted, b.offsets}, nil
 }
 
 // Close removes the temporary file.

@@ -57,7 +57,7 @@ func indexPacking(indices []int32) packing {
 	for _, i := range indices {
 		least, most = min(least, i), max(most, i)
 	}
-	return packing{least, most, int32(bits.Len32(uint32(most - least)))}
+	return packing{least, most, int32(bits.Len32(uint32(max(0, most-least))))}
 }
 
 func valuePacking(values []float64) packing {
@@ -78,7 +78,7 @@ func (h segmentHeader) size() int {
 }
 
 func pack(e *Entries) segment {
-	s := segment{segmentHeader: segmentHeader{int32(len(e.Row)), indexPacking(e.Row), indexPacking(e.Col), valuePacking(e.Value)}}
+	s := segment{segmentHeader: segmentHeader{int32(len(e.Col)), indexPacking(e.Row), indexPacking(e.Col), valuePacking(e.Value)}}
 	s.data = make([]byte, s.size())
 	rest := packField(s.data, e.Row, s.Row)
 	rest = packField(rest, e.Col, s.Col)
@@ -123,14 +123,18 @@ func (s *segment) unpack(e *Entries, need fields) {
 	if need >= rowsAndColumns {
 		rest = unpackField(e.Col, rest, s.Col)
 	}
-	switch {
-	case need != allFields:
-	case s.Value.Width != rawWidth:
-		unpackField(e.Value, rest, s.Value)
-	default:
-		for p := range e.Value {
-			e.Value[p] = math.Float64frombits(binary.LittleEndian.Uint64(rest[8*p:]))
-		}
+	if need == allFields {
+		s.unpackValues(e.Value, rest)
+	}
+}
+
+func (s *segment) unpackValues(dst []float64, src []byte) {
+	if s.Value.Width != rawWidth {
+		unpackField(dst, src, s.Value)
+		return
+	}
+	for p := range dst {
+		dst[p] = math.Float64frombits(binary.LittleEndian.Uint64(src[8*p:]))
 	}
 }
 

@@ -150,17 +150,3 @@ func (s *Spill) Block(block, rows, cols int, places []int32) (*Matrix, error) {
 	m, _ := store.Matrix(rows, cols, places)
 	return m, nil
 }
-
-// Copy passes the entries of m to sink, with its rows counted from firstRow.
-func Copy(sink Sink, m *Matrix, firstRow int) error {
-	batcher := Batcher{Sink: sink}
-	for i := range m.Rows {
-		index, value := m.Row(i)
-		for p, j := range index {
-			if err := batcher.Add(int32(firstRow+i), j, value[p]); err != nil {
-				return err
-			}
-		}
-	}
-	return batcher.Flush()
-}
