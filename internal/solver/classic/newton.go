@@ -87,6 +87,7 @@ func (n *newton) solveRow(d Data, i int, w []float64) {
 		if fromScratch {
 			n.guess(total)
 		}
+		n.rescale(len(w) / 16) // A Newton step costs the square of the topics in use, which these thin out.
 		n.descend()
 	}
 	if n.beta != KL {
@@ -128,7 +129,13 @@ func (n *newton) guess(total float64) {
 			w[j] = total / float64(len(w)) / n.linear[j]
 		}
 	}
-	for range 8 {
+	n.rescale(8)
+}
+
+// rescale makes multiplicative updates under KL.
+func (n *newton) rescale(steps int) {
+	w := n.w
+	for range steps {
 		n.differentiate()
 		for j, linear := range n.linear {
 			if cost := linear + n.penaltySlope(j); cost > 0 {
