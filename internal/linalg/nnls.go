@@ -1,6 +1,9 @@
 package linalg
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Descend makes sweeps of coordinate descent on one problem of a Sweeper, whose
 // G is the first len(w) rows of gram, stride apart. b already has l1 taken off.
@@ -33,14 +36,15 @@ func dot[T Float](x, y []T) T {
 type NNLS struct {
 	free           []int     // the unknowns that are not held at zero
 	lower, optimum []float64 // the Cholesky factor of G on the free unknowns, and the solution on them
-	factored       int       // how many rows of lower are up to date
+	turns          []rotation
+	factored       int // how many rows of lower are up to date
 }
 
 // Solve improves w, which must be non-negative, until it is optimal.
 func (s *NNLS) Solve(w, gram []float64, stride int, b []float64) {
 	k := len(w)
 	if len(s.optimum) < k {
-		s.lower, s.optimum = make([]float64, k*k), make([]float64, k)
+		s.lower, s.optimum, s.turns = make([]float64, k*k), make([]float64, k), make([]rotation, k)
 	}
 	s.free, s.factored = s.free[:0], 0
 	for j := range w {
@@ -122,6 +126,26 @@ func (s *NNLS) advance(w []float64) bool {
 		return false
 	}
 	w[s.free[blocker]] = 0
-	s.free, s.factored = append(s.free[:blocker], s.free[blocker+1:]...), blocker
+	s.drop(blocker, len(w))
 	return true
 }
+
+// drop holds the free unknown at one place to zero. Givens rotations mend the factor, in far less time than making it anew.
+func (s *NNLS) drop(at, k int) {
+	s.free = slices.Delete(s.free, at, at+1)
+	s.factored = len(s.free)
+	for r := at; r < len(s.free); r++ {
+		row, old := s.lower[r*k:][:r+1], s.lower[(r+1)*k:][:r+2]
+		copy(row[:at], old)
+		x := old[at]
+		for c := at; c < r; c++ {
+			turn := s.turns[c]
+			row[c], x = turn.cos*old[c+1]+turn.sin*x, turn.cos*x-turn.sin*old[c+1]
+		}
+		diagonal := 1 / old[r+1]
+		row[r] = 1 / math.Sqrt(diagonal*diagonal+x*x)
+		s.turns[r] = rotation{diagonal * row[r], x * row[r]}
+	}
+}
+
+type rotation struct{ cos, sin float64 }
