@@ -144,19 +144,39 @@ func (t *Tokens) prune(found *text.Terms, documents int) (kept, common []int32) 
 	if chosen && (documents < 20 || 10*len(common) > len(common)+len(kept)) {
 		kept, common, t.MaxDF = append(kept, common...), nil, 1
 	}
-	commonestFirst := func(a, b int32) int {
-		if order := cmp.Compare(found.Uses[b], found.Uses[a]); order != 0 {
-			return order
-		}
-		return strings.Compare(found.Name(a), found.Name(b))
-	}
-	slices.SortFunc(common, commonestFirst)
+	common = commonest(found, common, len(common))
 	if t.MaxTerms = cmp.Or(t.MaxTerms, defaultMaxTerms); t.MaxTerms < 0 || len(kept) <= t.MaxTerms {
 		t.MaxTerms = -1
 		return kept, common
 	}
-	slices.SortFunc(kept, commonestFirst)
-	return kept[:t.MaxTerms], common
+	return commonest(found, kept, t.MaxTerms), common
+}
+
+// commonest returns the n terms that are used most, in that order, and by name among equals. It overwrites ids.
+func commonest(found *text.Terms, ids []int32, n int) []int32 {
+	type named struct {
+		id   int32
+		name string
+	}
+	byUses := func(a, b int32) int { return cmp.Compare(found.Uses[b], found.Uses[a]) }
+	sortInParallel(ids, byUses)
+	var contenders []named // A phrase's name is made when asked for, so only these get theirs, and once.
+	for at, id := range ids {
+		if at >= n && byUses(id, ids[n-1]) != 0 {
+			break
+		}
+		contenders = append(contenders, named{id, found.Name(id)})
+	}
+	sortInParallel(contenders, func(a, b named) int {
+		if order := byUses(a.id, b.id); order != 0 {
+			return order
+		}
+		return strings.Compare(a.name, b.name)
+	})
+	for at, term := range contenders[:n] {
+		ids[at] = term.id
+	}
+	return ids[:n]
 }
 
 func defaultMinDF(found *text.Terms, documents int) int {

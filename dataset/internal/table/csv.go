@@ -38,8 +38,8 @@ func newParser(r io.Reader, separator rune) *csv.Reader {
 
 // rows reads the records of a text that lies below the given line.
 func (s *splitter) rows(text string, line int) source {
-	var cells []string
-	valid := utf8.ValidString(text)
+	top, _, _ := strings.Cut(text, "\n")
+	cells, valid := make([]string, 0, 1+strings.Count(top, s.spelling)), utf8.ValidString(text)
 	return func() (Row, error) {
 		for text != "" && (text[0] == '\n' || text[0] == '\r' && text[1] == '\n') {
 			text, line = text[strings.IndexByte(text, '\n')+1:], line+1
