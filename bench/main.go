@@ -29,6 +29,7 @@ func main() {
 	only := flag.String("suites", "frobenius", "comma-separated, or all: "+strings.Join(names, ", "))
 	inputs := flag.String("inputs", "*", "pattern for the files to use")
 	peers := flag.String("peers", "", "conda environment with the peers (default: one that micromamba makes in the user's cache)")
+	without := flag.String("without", "", "leave out the peers whose names contain this, such as \"10 passes\"")
 	task := flag.String("task", "", "run one of nmfkit's tasks, given as JSON (used by bench itself)")
 	zipf := flag.Int("zipf", 0, "write this many documents of 100 terms each to DIR/zipf.mtx and, as dated texts, to DIR/zipf.csv, and exit")
 	features := flag.Int("features", 0, "time each feature on generated input of this size, a fiftieth and ten times it, and exit; -inputs picks features")
@@ -52,7 +53,7 @@ func main() {
 		if *only != "all" {
 			names = strings.Split(*only, ",")
 		}
-		err = compare(filepath.Join(flag.Arg(0), *inputs), *peers, names)
+		err = compare(filepath.Join(flag.Arg(0), *inputs), *peers, *without, names)
 	}
 	if err != nil {
 		log.Fatal("bench: ", err)
@@ -72,7 +73,7 @@ func profiled(path string, work func() error) error {
 	})
 }
 
-func compare(pattern, peers string, names []string) error {
+func compare(pattern, peers, without string, names []string) error {
 	files, err := filepath.Glob(pattern)
 	if err != nil {
 		return err
@@ -88,7 +89,9 @@ func compare(pattern, peers string, names []string) error {
 		if at < 0 {
 			return fmt.Errorf("there is no suite %q: see -help", name)
 		}
-		if err := b.runSuite(suites[at], files); err != nil {
+		s := suites[at]
+		s.peers = slices.DeleteFunc(s.peers, func(peer string) bool { return without != "" && strings.Contains(peer, without) })
+		if err := b.runSuite(s, files); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
