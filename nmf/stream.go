@@ -73,7 +73,11 @@ func (o *Options) settleStream() error {
 	case o.Penalty != Penalty{} || len(o.Guides) > 0 || o.Start != nil || o.Solver != DefaultSolver:
 		return fmt.Errorf("batches take no penalty, seed words, starting factors or choice of solver: drop them, or %s", inMemory)
 	}
-	o.fillLimits(100, 1e-3)
+	tol := 1e-3
+	if o.beta() == classic.KL {
+		tol = 3e-4 // its gains fade more slowly
+	}
+	o.fillLimits(100, tol)
 	return nil
 }
 
