@@ -3,7 +3,9 @@ package dataset
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"sort"
 	"strconv"
@@ -56,6 +58,9 @@ func (p *plan) readEdges() error {
 	var ranks []int32
 	p.labels.Kind = Network
 	p.labels.Terms, ranks = sortNames(nodes.Names(), withoutNumber)
+	if err := checkGrouping(p.labels.Terms); err != nil {
+		return err
+	}
 	p.warnOfLookalikes("nodes")
 	parallel.For(0, len(runs), func(_, r int) {
 		run := &runs[r]
@@ -98,7 +103,7 @@ func (t *part) nodeOf(row table.Row, c *column) (string, error) {
 	if err != nil || c.others > 0 || c.numbers <= c.missing {
 		return name, err
 	}
-	if _, whole := cell.Whole(name); whole {
+	if _, whole := cell.Whole(name); whole || grouped.MatchString(name) {
 		return name, nil
 	}
 	if cell.IsAbsent(name) {
@@ -108,6 +113,28 @@ func (t *part) nodeOf(row table.Row, c *column) (string, error) {
 		return strconv.FormatFloat(v, 'f', -1, 64), nil
 	}
 	return name, nil
+}
+
+// grouped matches a number that may have thousands separators.
+var grouped = regexp.MustCompile(`^[1-9]\d{0,2}([.,' ]\d{3})+$`)
+
+// checkGrouping refuses a network in which one node may be spelt in two ways, as 20.434 and 20434, or as 20.000 and 20.
+func checkGrouping(nodes []string) error {
+	twins := map[string]string{}
+	for _, name := range nodes {
+		if grouped.MatchString(name) {
+			groups := strings.FieldsFunc(name, func(r rune) bool { return r < '0' })
+			if twins[strings.Join(groups, "")] = name; len(groups) == 2 && groups[1] == "000" {
+				twins[groups[0]] = name
+			}
+		}
+	}
+	for _, name := range nodes {
+		if twin, found := twins[name]; found {
+			return fmt.Errorf("the nodes %q and %q may be one number in two formats: save the nodes without thousands separators or decimals, or rename one", twin, name)
+		}
+	}
+	return nil
 }
 
 // isOneSided reports whether a sizeable network lists each pair with the lesser node always first or always last, as undirected ones often do.
