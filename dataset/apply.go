@@ -9,6 +9,7 @@ import (
 	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
 	"github.com/nmfkit/nmfkit/dataset/internal/text"
 	"github.com/nmfkit/nmfkit/internal/parallel"
+	"github.com/nmfkit/nmfkit/internal/same"
 	"github.com/nmfkit/nmfkit/internal/sparse"
 	"github.com/nmfkit/nmfkit/internal/spell"
 )
@@ -72,7 +73,7 @@ func (r Recipe) Apply(terms []string, x *Matrix) (*Matrix, Coverage, error) {
 
 // align returns x on the given terms, at a stage that r passes through.
 func (r Recipe) align(terms []string, x *Matrix) (*Matrix, Coverage, error) {
-	sameTerms, key := slices.Equal(terms, x.labels.Terms), headerKey
+	sameTerms, key := same.Slice(terms, x.labels.Terms), headerKey
 	if r.Tokens != nil && x.labels.Kind == Texts {
 		sameTokens := x.recipe.Tokens != nil && x.recipe.Tokens.cutsLike(r.Tokens)
 		if rewound, err := r.rewind(x, true); err == nil && sameTerms && sameTokens {

@@ -5,28 +5,23 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nmfkit/nmfkit/dataset/internal/assemble"
 	"github.com/nmfkit/nmfkit/internal/same"
-	"github.com/nmfkit/nmfkit/internal/sparse"
 )
 
 // Append returns the rows of m followed by those of more, which must have the
 // same terms. The result keeps m's recipe, and the labels that all have.
 func (m *Matrix) Append(more ...*Matrix) (*Matrix, error) {
 	parts := append([]*Matrix{m}, more...)
-	out := *m
-	out.cells = &sparse.Matrix[float64]{Cols: m.cells.Cols, Start: []int{0}}
-	for _, part := range parts {
+	cells := make([]*assemble.Matrix, len(parts))
+	for i, part := range parts {
 		if !same.Slice(m.labels.Terms, part.labels.Terms) {
 			return nil, errors.New("the matrices have different terms: put one on the other's with Recipe.Apply")
 		}
-		before := out.cells.Start[out.cells.Rows]
-		for _, end := range part.cells.Start[1:] {
-			out.cells.Start = append(out.cells.Start, before+end)
-		}
-		out.cells.Rows += part.cells.Rows
+		cells[i] = part.cells
 	}
-	out.cells.Index = joined(parts, func(p *Matrix) []int32 { return p.cells.Index })
-	out.cells.Value = joined(parts, func(p *Matrix) []float64 { return p.cells.Value })
+	out := *m
+	out.cells = assemble.Stack(cells)
 	labels := &out.labels
 	labels.IDs = joined(parts, func(p *Matrix) []string { return p.labels.IDs })
 	labels.Times = complete(joined(parts, func(p *Matrix) []time.Time { return p.labels.Times }), out.cells.Rows)

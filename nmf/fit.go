@@ -41,7 +41,7 @@ func Fit(ctx context.Context, x mat.Matrix, opts Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	linalg.Reclaim(cellsOf(m.x))
+	linalg.Reclaim(len(cellsOf(m.x).Value))
 	m.elapsed = time.Since(began)
 	return m, nil
 }

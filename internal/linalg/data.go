@@ -110,10 +110,10 @@ func (o *Operand[T]) entriesBefore(i int) int {
 	return entries
 }
 
-// Reclaim frees, if x is large, what the stage of a fit that just ended has left
+// Reclaim frees, if a fit holds many cells, what the stage that just ended has left
 // behind. The collector would wait for the heap to double, which is gigabytes here.
-func Reclaim(x *sparse.Matrix[float64]) {
-	if len(x.Value) > 1<<24 {
+func Reclaim(cells int) {
+	if cells > 1<<24 {
 		debug.FreeOSMemory()
 	}
 }

@@ -152,7 +152,7 @@ func (f *Fitter) fitSingle(ctx context.Context, trace *solver.Trace, start linal
 		return stalled(objective) || objective[len(objective)-1] < singleFloor*f.baseline
 	})
 	*f.spare = buffers{}
-	linalg.Reclaim(f.problem.X)
+	linalg.Reclaim(len(f.problem.X.Value))
 	return linalg.Convert[float64](w32, 1, c.Threads), linalg.Convert[float64](h32, 1, c.Threads), err
 }
 
@@ -220,8 +220,7 @@ func (f *Fitter) finish(ctx context.Context, r *Result, w, h simd.Matrix[float64
 	r.RowPenalty = p.Penalty.onRows(wMoments, hMoments)
 
 	if !p.Plain {
-		topics := &Topics{h: h, moments: hMoments, beta: p.Beta, threads: threads}
-		if err := topics.Solve(ctx, p.Data, r.RowPenalty, w); err != nil {
+		if err := TopicsOf(h, hMoments, p.Beta, threads).Solve(ctx, p.Data, r.RowPenalty, w); err != nil {
 			return err
 		}
 	}

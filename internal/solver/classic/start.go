@@ -16,7 +16,7 @@ const spareSteps, mergeSteps, settleSteps = 7, 2, 6
 func never([]float64) bool { return false }
 
 func startFactors[T simd.Float](ctx context.Context, f *Fitter, l func() *layout[T], start linalg.Start, c solver.Control) (w, h simd.Matrix[T], err error) {
-	defer linalg.Reclaim(f.problem.X)
+	defer linalg.Reclaim(len(f.problem.X.Value))
 	switch {
 	case start.W != nil:
 		return l().Factors(ctx, start, c.Threads)
@@ -52,7 +52,7 @@ func mergedStart[T simd.Float](ctx context.Context, f *Fitter, l *layout[T], sta
 	if w, h, err = l.Factors(ctx, start, c.Threads); err != nil {
 		return w, h, err
 	}
-	linalg.Reclaim(f.problem.X)
+	linalg.Reclaim(len(f.problem.X.Value))
 	ranks := mergingRanks(start.Rank, k, 2)
 	// The stages count as one run, so that progress shows them as one.
 	var trace solver.Trace

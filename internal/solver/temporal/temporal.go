@@ -8,7 +8,6 @@ package temporal
 import (
 	"context"
 	"math"
-	"runtime/debug"
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
@@ -76,12 +75,8 @@ func NewFitter(d Data, largestRank, threads int) *Fitter {
 	return f
 }
 
-// reclaim frees what the stage of a large fit that just ended has left behind. Unlike linalg.Reclaim, it counts the topics.
-func (f *Fitter) reclaim(k int) {
-	if len(f.data.X.Value)+len(f.filled)*k*f.data.X.Cols > 1<<24 {
-		debug.FreeOSMemory()
-	}
-}
+// reclaim counts the topics as well as the data, since they can be most of a fit's memory.
+func (f *Fitter) reclaim(k int) { linalg.Reclaim(len(f.data.X.Value) + len(f.filled)*k*f.data.X.Cols) }
 
 // Baseline returns the objective of a model without topics.
 func (f *Fitter) Baseline() float64 { return f.squares / 2 }
